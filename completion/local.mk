@@ -10,5 +10,3 @@ install-data-hook:
 
 uninstall-hook:
 	for name in $(completion_names); do rm -f '$(DESTDIR)$(completiondir)'/$$name; done
-
-TESTS += t/completion.sh

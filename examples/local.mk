@@ -1,4 +1,2 @@
-TESTS += t/example.sh
-
 # scripts/run-example makes these.
 CLEANFILES += examples/dot-product examples/dot-product.cl

@@ -38,14 +38,4 @@ libfatbin_libfatbin_la_LDFLAGS = -version-info 0:0:0 \
 EXTRA_libfatbin_libfatbin_la_DEPENDENCIES = libfatbin/libfatbin.map
 libfatbin_libfatbin_la_LIBADD = lib/libbase.la $(LZ4_LIBS) $(ZSTD_LIBS)
 
-check_PROGRAMS += t/bundle-format t/fatbin-format
-TESTS += t/bundle-format t/fatbin-format
-t_bundle_format_SOURCES = t/bundle-format.c
-t_bundle_format_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS)
-t_bundle_format_LDADD = libfatbin/libfatbin-core.la lib/libbase.la $(CMOCKA_LIBS)
-t_fatbin_format_SOURCES = t/fatbin-format.c
-t_fatbin_format_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS)
-t_fatbin_format_LDADD = libfatbin/libfatbin.la $(CMOCKA_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS)
-
 dist_man_MANS += man/cocl-fatbin.1 man/libfatbin.3
-TESTS += t/fatbin-command.sh t/fatbin-library.sh

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/api-table.h"
+#include "api/table.h"
 #include "symbols/object.h"
 
 #define LLVM_MAGIC "BC\xc0\xde"

@@ -1,4 +1,4 @@
-# Link symbols, translate, libfatbin-core, libapi-table and libbase after this.
+# Link symbols, translate, libfatbin-core, libapi and libbase after this.
 noinst_LTLIBRARIES += rewrite/librewrite.la
 rewrite_librewrite_la_SOURCES = \
 	rewrite/archive.c \
@@ -58,25 +58,3 @@ rewrite_librewrite_la_SOURCES = \
 	rewrite/x86.h
 rewrite_librewrite_la_CFLAGS = $(AM_CFLAGS) $(CAPSTONE_CFLAGS) $(ELF_CFLAGS) $(XXHASH_CFLAGS)
 rewrite_librewrite_la_LIBADD = $(CAPSTONE_LIBS) $(ELF_LIBS) $(XXHASH_LIBS)
-
-TESTS += \
-	t/patch-appended.sh \
-	t/patch-command.sh \
-	t/patch-device-link.sh \
-	t/patch-dynamic.sh \
-	t/patch-frozen.sh \
-	t/patch-large.sh \
-	t/patch-libraries.sh \
-	t/patch-linkers.sh \
-	t/patch-matrix.sh \
-	t/patch-sectionless.sh
-
-check_PROGRAMS += t/patch/list-cudart
-t_patch_list_cudart_SOURCES = t/patch/list-cudart.c
-t_patch_list_cudart_LDADD = \
-	rewrite/librewrite.la \
-	symbols/libsymbols.la \
-	translate/libtranslate.la \
-	libfatbin/libfatbin-core.la \
-	runtime/libapi-table.la \
-	lib/libbase.la

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/table.h"
 #include "rewrite/routines.h"
-#include "runtime/api-table.h"
 
 /* That of cudart's functions, so the padding between two is always less. */
 #define FUNCTION_ALIGNMENT 16

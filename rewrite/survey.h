@@ -2,8 +2,8 @@
 #ifndef COCL_REWRITE_SURVEY_H
 #define COCL_REWRITE_SURVEY_H
 
+#include "api/table.h"
 #include "rewrite/tables.h"
-#include "runtime/api-table.h"
 #include "translate/link.h"
 
 /* One of NVIDIA's libraries, in DT_NEEDED. */

@@ -27,13 +27,6 @@ symbols_libsymbols_la_LIBADD = lib/libmodule.la $(ELF_LIBS) $(IBERTY_LIBS)
 # What cocl-nm does with them. Link symbols/libsymbols.la after this.
 noinst_LTLIBRARIES += symbols/libsurvey.la
 symbols_libsurvey_la_SOURCES = \
-	symbols/audit-mixes.c \
-	symbols/audit-order.c \
-	symbols/audit-set.h \
-	symbols/audit-symbols.c \
-	symbols/audit-system.c \
-	symbols/audit.c \
-	symbols/audit.h \
 	symbols/demangle-cache.c \
 	symbols/demangle-cache.h \
 	symbols/query.c \
@@ -55,13 +48,3 @@ symbols_llvm_objects_la_SOURCES = \
 symbols_llvm_objects_la_CXXFLAGS = $(AM_CXXFLAGS) $(LLVM_CXXFLAGS)
 symbols_llvm_objects_la_LDFLAGS = -module -avoid-version
 symbols_llvm_objects_la_LIBADD = $(LLVM_LIBS)
-
-TESTS += \
-	t/nm-audit.sh \
-	t/nm-foreign.sh \
-	t/nm-list.sh \
-	t/nm-who.sh
-
-.PHONY: bench-nm
-bench-nm: all
-	@COCL_BUILD=. $(srcdir)/t/perf/nm $(BENCH)

@@ -27,12 +27,12 @@ expect_offers() {
 
 # The long options in a command's table, but for those of nm that cocl-nm only refuses.
 accepted_options() {
-	grep -v 'OPTION_UNSUPPORTED\|"line-numbers"' "$SOURCE/tools/$1.c" | cat - "$SOURCE/tools/cli.h" |
+	grep -v 'OPTION_UNSUPPORTED\|"line-numbers"' "$SOURCE/tools/${1#cocl-}/main.c" | cat - "$SOURCE/tools/common/cli.h" |
 		grep -oP '\{ "\K[a-z-]+(?=", \w+_argument)' | sed 's/^/--/' | LC_ALL=C sort
 }
 
-for source in "$SOURCE"/tools/cocl-*.c; do
-	command=$(basename "$source" .c)
+for source in "$SOURCE"/tools/*/main.c; do
+	command=cocl-$(basename "${source%/*}")
 
 	test_expect_success "$command: every option is offered, and no other" '
 		accepted_options $command >accepted &&

@@ -38,7 +38,7 @@ test_expect_success SOURCES 'it configures, and a single target first makes the 
 
 test_expect_success SOURCES 'every test script is one that "make check" runs' '
 	make_value TESTS >listed &&
-	grep -x "t/[^/]*\.sh" sources | grep -v "lib[.-]" >scripts &&
+	grep -xE "t/([^/]*/)?[^/]*\.sh" sources | grep -v "lib[.-]" >scripts &&
 	! grep -vxFf listed scripts
 '
 

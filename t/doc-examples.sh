@@ -7,7 +7,7 @@ test_description='Every command line in the README and the man pages works'
 
 make_outside_folder
 
-# The lines of a page's examples. t/fatbin-library.sh builds and runs the one in C, of section 3.
+# The lines of a page's examples. t/fatbin/library.sh builds and runs the one in C, of section 3.
 example_lines() {
 	case $1 in
 	*.md) awk '/^```/ { inside = !inside; next } inside' "$1" ;;

@@ -18,8 +18,8 @@ test_expect_success '"make install" takes a prefix, and links nothing again' '
 '
 
 test_expect_success 'each command has a man page and a completion' '
-	for source in "$SOURCE"/tools/cocl-*.c; do
-		command=$(basename "$source" .c) &&
+	for source in "$SOURCE"/tools/*/main.c; do
+		command=cocl-$(basename "${source%/*}") &&
 		"$prefix/bin/$command" --version &&
 		test -s "$prefix/share/man/man1/$command.1" &&
 		test -s "$prefix/share/bash-completion/completions/$command" || return 1

@@ -2,7 +2,7 @@
 # Every test script sources this, after setting test_description. It leaves the script in an empty
 # folder of its own, with the built commands on the PATH.
 #
-# Run one script by hand with: COCL_BUILD=build bash t/NAME.sh --verbose
+# Run one script by hand with: COCL_BUILD=build bash t/PART/NAME.sh --verbose
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 COCL_BUILD=$(cd "${COCL_BUILD:-$SOURCE/build}" && pwd) || exit 1
@@ -19,7 +19,9 @@ unset MAKEFLAGS MAKELEVEL MFLAGS
 # shellcheck source=t/lib-sanitizers.sh
 . "$SOURCE/t/lib-sanitizers.sh"
 
-export SHARNESS_TEST_EXTENSION=sh SHARNESS_TEST_DIRECTORY=$COCL_BUILD/t
+# Scripts of different parts may share a name.
+SHARNESS_TEST_DIRECTORY=$COCL_BUILD/t/scratch/$(basename "$(realpath "$(dirname "$0")")")
+export SHARNESS_TEST_EXTENSION=sh SHARNESS_TEST_DIRECTORY
 export SHARNESS_TEST_SRCDIR=/usr/share/sharness
 mkdir -p "$SHARNESS_TEST_DIRECTORY"
 # shellcheck source=/dev/null

@@ -1,3 +1,11 @@
+TESTS += \
+	t/completion.sh \
+	t/dist.sh \
+	t/doc-examples.sh \
+	t/example.sh \
+	t/install.sh \
+	t/layers.sh
+
 TEST_EXTENSIONS = .sh
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
@@ -8,11 +16,6 @@ AM_TESTS_ENVIRONMENT = \
 	export COCL_BUILD='$(abs_top_builddir)' CMOCKA_MESSAGE_OUTPUT=TAP; \
 	SOURCE='$(abs_top_srcdir)'; . "$$SOURCE/t/lib-sanitizers.sh";
 
-TESTS += t/bench.sh
-TESTS += t/dist.sh t/doc-examples.sh t/install.sh t/layers.sh
-TESTS += t/programs-basic.sh
-TESTS += t/programs-buffer.sh
-
 # BENCH holds the arguments, as in: make bench BENCH='--large sgemm'
 .PHONY: bench bench-patch
 bench: all
@@ -21,4 +24,4 @@ bench-patch: all
 	@COCL_BUILD=. $(srcdir)/t/perf/patch-time $(BENCH)
 
 clean-local:
-	rm -rf t/built-programs t/cache t/test-results t/trash*
+	rm -rf t/built-programs t/cache t/scratch

@@ -1,6 +1,8 @@
 # Link libbase after this.
 noinst_LTLIBRARIES += translate/libtranslate.la
 translate_libtranslate_la_SOURCES = \
+	translate/abi/services.h \
+	translate/abi/texture.h \
 	translate/builder.c \
 	translate/builder.h \
 	translate/context.c \
@@ -146,8 +148,6 @@ translate_libtranslate_la_SOURCES = \
 	translate/ptx/scope.c \
 	translate/ptx/syntax.h \
 	translate/services.def \
-	translate/services.h \
-	translate/texture.h \
 	translate/translate.c \
 	translate/translate.h \
 	translate/types.c \
@@ -182,23 +182,3 @@ translate/device.inc: translate/embed.awk $(device_functions)
 
 BUILT_SOURCES += translate/device.inc
 CLEANFILES += translate/device.inc
-
-TESTS += t/programs-device.sh t/translate-command.sh
-
-check_PROGRAMS += t/translate-link
-TESTS += t/translate-link
-t_translate_link_SOURCES = t/translate-link.c
-t_translate_link_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS)
-t_translate_link_LDADD = \
-	translate/libtranslate.la \
-	libfatbin/libfatbin-core.la \
-	lib/libbase.la \
-	$(CMOCKA_LIBS)
-
-TESTS += t/services.sh
-
-check_PROGRAMS += t/ptx/run
-t_ptx_run_SOURCES = $(RUNTIME_REGISTER_FILES) t/instructions/on-cocl.c t/ptx/run.c
-t_ptx_run_LDADD = $(RUNTIME_MODULE_LIBS)
-t_ptx_run_LDFLAGS = $(RUNTIME_TEST_FLAGS)
-TESTS += t/long-kernels.sh t/offload.sh t/ptx.sh

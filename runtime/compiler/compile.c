@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/cache.h"
+#include "runtime/base/log.h"
+#include "runtime/compiler/cache.h"
 #include "runtime/compiler/client.h"
 #include "runtime/compiler/environment.h"
-#include "runtime/log.h"
 
 /* These change what PoCL makes of a source. */
 static const char *const compiler_variables[] = {

@@ -1,6 +1,10 @@
 runtime_libcocl_la_SOURCES += \
 	runtime/compiler/builtins.c \
 	runtime/compiler/builtins.h \
+	runtime/compiler/cache-limit.c \
+	runtime/compiler/cache-limit.h \
+	runtime/compiler/cache.c \
+	runtime/compiler/cache.h \
 	runtime/compiler/client.c \
 	runtime/compiler/client.h \
 	runtime/compiler/compile.c \

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "lib/buffer.h"
-#include "runtime/cache.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
+#include "runtime/compiler/cache.h"
 
 #define FOLDER_PREFIX "cocl-compiler-"
 

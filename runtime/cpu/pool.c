@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "lib/macros.h"
-#include "runtime/shelter.h"
+#include "runtime/workarounds/shelter.h"
 
 enum {
 	PATIENCE_NANOSECONDS = 5 * 1000 * 1000,

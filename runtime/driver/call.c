@@ -1,9 +1,9 @@
 #include "runtime/driver/call.h"
 
-#include "runtime/device.h"
+#include "runtime/base/log.h"
+#include "runtime/device/device.h"
 #include "runtime/driver/context.h"
-#include "runtime/log.h"
-#include "runtime/version.h"
+#include "runtime/module/version.h"
 
 static atomic_bool is_initialised;
 
@@ -13,7 +13,7 @@ static const char *result_name(int result)
 #define DRIVER_ERROR(name, number) \
 	case number:               \
 		return "CUDA_" #name;
-#include "runtime/driver/errors.def"
+#include "api/driver-errors.def"
 #undef DRIVER_ERROR
 	default:
 		return NULL;

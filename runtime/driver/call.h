@@ -5,9 +5,9 @@
 #ifndef COCL_RUNTIME_DRIVER_CALL_H
 #define COCL_RUNTIME_DRIVER_CALL_H
 
-#include "runtime/export.h"
-#include "runtime/interop/cudart.h"
-#include "runtime/status.h"
+#include "api/cudart.h"
+#include "runtime/base/status.h"
+#include "runtime/cudart/export.h"
 
 /* The results that have no equal in the runtime, or another name there. */
 #define DRIVER_NOT_INITIALIZED ((cudaError_t)3)

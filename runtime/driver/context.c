@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "runtime/allocation/ownership.h"
 #include "runtime/driver/call.h"
-#include "runtime/ownership.h"
-#include "runtime/stream.h"
+#include "runtime/stream/stream.h"
 
 enum {
 	STACK_LIMIT = 256,

@@ -2,8 +2,8 @@
 #include "runtime/driver/copy.h"
 
 #include "lib/macros.h"
-#include "runtime/copy.h"
 #include "runtime/driver/call.h"
+#include "runtime/submit/copy.h"
 
 struct plane_side {
 	size_t x;

@@ -2,7 +2,7 @@
 #ifndef COCL_RUNTIME_DRIVER_COPY_H
 #define COCL_RUNTIME_DRIVER_COPY_H
 
-#include "runtime/cuda-types.h"
+#include "api/cuda-types.h"
 
 enum box_memory {
 	BOX_ON_HOST = 1,

@@ -1,5 +1,5 @@
 /* What a device is. A CUdevice is its ordinal. */
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 #include <stdio.h>
 #include <string.h>

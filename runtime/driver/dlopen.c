@@ -1,5 +1,5 @@
 /* A patched file that may load NVIDIA's libraries itself calls coclDlopen in place of dlopen. */
-#include "runtime/api-table.h"
+#include "api/table.h"
 
 const char *dlopen_substitute(const char *path);
 

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/table.h"
 #include "lib/macros.h"
-#include "runtime/api-table.h"
 #include "runtime/driver/call.h"
-#include "runtime/version.h"
+#include "runtime/module/version.h"
 
 enum {
 	FLAG_LEGACY_STREAM = 1,
@@ -35,7 +35,7 @@ static const struct introduction {
 	int version;
 } introductions[] = {
 #define INTRODUCED(name, version) { #name, version },
-#include "runtime/driver/introductions.def"
+#include "api/driver-introductions.def"
 #undef INTRODUCED
 };
 
@@ -45,7 +45,7 @@ static const struct revision {
 	int version;
 } revisions[] = {
 #define REVISION(name, number, version) { #name, "_v" #number, version },
-#include "runtime/driver/revisions.def"
+#include "api/driver-revisions.def"
 #undef REVISION
 };
 

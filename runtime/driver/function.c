@@ -1,6 +1,6 @@
 /* What a CUfunction is. Its settings are the same on every device. */
 #include "runtime/driver/call.h"
-#include "runtime/kernel.h"
+#include "runtime/module/kernel.h"
 
 enum {
 	FUNCTION_ATTRIBUTE_COUNT = 16, /* the last six are about clusters, and zero */

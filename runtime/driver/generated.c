@@ -29,7 +29,7 @@
 #define API_SAME(name, twin_in_runtime, twin) WITH_TWIN_##twin(DEFINE_SAME, name, twin_in_runtime)
 #define API_SAME_IN_CONTEXT(name, twin_in_runtime, twin) \
 	WITH_TWIN_##twin(DEFINE_IN_CONTEXT, name, twin_in_runtime)
-#include "runtime/driver/api.def"
+#include "api/driver.def"
 #undef API
 
 /* With no profiler attached, NVTX does nothing, and its handles and range numbers are zero. */
@@ -38,4 +38,4 @@
 	{                              \
 		return 0;              \
 	}
-#include "runtime/driver/nvtx.def"
+#include "api/nvtx.def"

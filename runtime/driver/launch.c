@@ -4,7 +4,7 @@
 
 #include "runtime/driver/call.h"
 #include "runtime/driver/module.h"
-#include "runtime/kernel.h"
+#include "runtime/module/kernel.h"
 
 enum {
 	EXTRA_BUFFER = 1,

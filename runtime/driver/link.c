@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "lib/buffer.h"
+#include "runtime/base/handle.h"
+#include "runtime/base/log.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/module.h"
-#include "runtime/handle.h"
-#include "runtime/log.h"
 #include "translate/link.h"
 
 enum {

@@ -10,19 +10,16 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/device.c \
 	runtime/driver/dlopen.c \
 	runtime/driver/entry-points.c \
-	runtime/driver/errors.def \
 	runtime/driver/function.c \
 	runtime/driver/generated.c \
-	runtime/driver/introductions.def \
 	runtime/driver/launch.c \
 	runtime/driver/link.c \
 	runtime/driver/memory.c \
 	runtime/driver/module.c \
 	runtime/driver/module.h \
 	runtime/driver/offload.c \
-	runtime/driver/revisions.def \
 	runtime/driver/virtual-memory.c
 # The driver API calls our runtime API, whatever else in the process has those names.
 runtime_libcocl_la_LDFLAGS += -Wl,-Bsymbolic-functions
 
-runtime/libcocl.map: runtime/driver/exports.map.in runtime/driver/api.def runtime/driver/nvtx.def
+runtime/libcocl.map: runtime/driver/exports.map.in api/driver.def api/nvtx.def

@@ -1,5 +1,5 @@
 /* Allocating, and asking about addresses. A CUdeviceptr is passed as a pointer is. */
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/context.h"
 

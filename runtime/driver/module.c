@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/allocation/ownership.h"
+#include "runtime/base/log.h"
 #include "runtime/driver/call.h"
-#include "runtime/kernel.h"
-#include "runtime/log.h"
-#include "runtime/ownership.h"
-#include "runtime/shelter.h"
-#include "runtime/shutdown.h"
+#include "runtime/module/kernel.h"
+#include "runtime/workarounds/shelter.h"
+#include "runtime/workarounds/shutdown.h"
 
 enum {
 	JIT_WALL_TIME = 2,

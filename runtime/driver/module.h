@@ -3,8 +3,8 @@
 #ifndef COCL_RUNTIME_DRIVER_MODULE_H
 #define COCL_RUNTIME_DRIVER_MODULE_H
 
+#include "api/cuda-types.h"
 #include "lib/error.h"
-#include "runtime/cuda-types.h"
 
 /* The CUjit_options of one call. */
 struct jit_options {

@@ -12,9 +12,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/export.h"
-#include "runtime/log.h"
-#include "runtime/memory-model.h"
+#include "runtime/base/log.h"
+#include "runtime/cudart/export.h"
+#include "runtime/memory/memory-model.h"
 
 #define PLUGIN "libgomp-plugin-nvptx.so.1"
 #define REGISTER "GOMP_offload_register_ver"

@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 
 #include "lib/macros.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "runtime/driver/call.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include <CL/cl_icd.h>
 #include <stdbool.h>
 
-#include "runtime/cuda-types.h"
+#include "api/cuda-types.h"
 
 enum {
 	COCL_GROUP_SIZE = 64,

@@ -1,24 +1,12 @@
 runtime_libcocl_la_SOURCES += \
-	runtime/interop/cudart.h \
+	runtime/interop/inspection.h \
 	runtime/interop/interop.h \
+	runtime/interop/precompile.c \
+	runtime/interop/precompile.h \
 	runtime/interop/work.c \
 	runtime/interop/work.h
-
-# For the libraries built on libcocl. They are made beside it, where patched files look.
-LIBRARY_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CPPFLAGS) $(OPENCL_CFLAGS)
-# Built, installed or bundled, what they need lies beside them. Were libtool told of libcocl.la, it
-# would add the build folder to their run path, and link them again in it during "make install".
-LIBRARY_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
-	-Wl,--version-script=$(top_srcdir)/runtime/interop/library.map -Wl,-rpath,'$$ORIGIN' \
-	-Wl,runtime/.libs/libcocl.so
-
-# A recipe that makes a C string of the rule's prerequisites, which are OpenCL C.
-EMBED_KERNELS = $(AM_V_GEN)$(MKDIR_P) `dirname $@` && \
-	$(AWK) -f $(srcdir)/translate/embed.awk $^ >$@.new && mv $@.new $@
 
 runtime/interop/prelude.inc: runtime/interop/prelude.cl
 	$(EMBED_KERNELS)
 BUILT_SOURCES += runtime/interop/prelude.inc
 CLEANFILES += runtime/interop/prelude.inc
-
-TESTS += t/libraries.sh

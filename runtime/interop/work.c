@@ -1,15 +1,15 @@
 #include "runtime/interop/work.h"
 
 #include "lib/buffer.h"
-#include "runtime/build.h"
-#include "runtime/completion.h"
-#include "runtime/export.h"
+#include "runtime/base/log.h"
+#include "runtime/base/status.h"
+#include "runtime/compile/build.h"
+#include "runtime/cudart/export.h"
+#include "runtime/device/completion.h"
 #include "runtime/interop/interop.h"
-#include "runtime/log.h"
 #include "runtime/opencl/loaded.h"
-#include "runtime/shelter.h"
-#include "runtime/status.h"
-#include "runtime/stream-progress.h"
+#include "runtime/stream/stream-progress.h"
+#include "runtime/workarounds/shelter.h"
 
 #define PUBLIC __attribute__((visibility("default")))
 

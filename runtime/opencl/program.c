@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/log.h"
 #include "runtime/cpu/cpu.h"
-#include "runtime/log.h"
 #include "runtime/opencl/front.h"
-#include "runtime/shelter.h"
+#include "runtime/workarounds/shelter.h"
 
 struct _cl_program {
 	struct opencl_object object;

@@ -6,7 +6,7 @@
 #define COCL_RUNTIME_OPENCL_PROGRAM_H
 
 #include "runtime/compiler/compile.h"
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 
 /* The kernel of RECIPE, or NULL. TITLE is what a fault in it is reported under. */
 cl_kernel opencl_build_kernel(const struct context *context, const struct recipe *recipe,

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "lib/macros.h"
-#include "runtime/export.h"
-#include "runtime/memory-model.h"
-#include "runtime/ownership.h"
-#include "runtime/status.h"
+#include "runtime/allocation/ownership.h"
+#include "runtime/base/status.h"
+#include "runtime/cudart/export.h"
+#include "runtime/memory/memory-model.h"
 
 enum {
 	LAYER_LIMIT = 2048,

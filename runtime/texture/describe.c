@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "lib/macros.h"
-#include "runtime/export.h"
-#include "runtime/mirror.h"
-#include "runtime/status.h"
+#include "runtime/allocation/mirror.h"
+#include "runtime/base/status.h"
+#include "runtime/cudart/export.h"
+#include "runtime/stream/transfer.h"
 #include "runtime/texture/array.h"
-#include "runtime/transfer.h"
 
 enum {
 	PITCH_MULTIPLE = 32,

@@ -2,9 +2,9 @@
 #ifndef COCL_RUNTIME_TEXTURE_DESCRIBE_H
 #define COCL_RUNTIME_TEXTURE_DESCRIBE_H
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 #include "runtime/texture/types.h"
-#include "translate/texture.h"
+#include "translate/abi/texture.h"
 
 enum {
 	LINEAR_WIDTH_LIMIT = 1 << 28, /* in texels */

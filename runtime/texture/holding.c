@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/allocate.h"
-#include "runtime/status.h"
-#include "runtime/stream-progress.h"
+#include "runtime/allocation/allocate.h"
+#include "runtime/base/status.h"
+#include "runtime/stream/stream-progress.h"
 
 enum {
 	RETIRED_LIMIT = 1 << 16

@@ -3,8 +3,8 @@
 #ifndef COCL_RUNTIME_TEXTURE_HOLDING_H
 #define COCL_RUNTIME_TEXTURE_HOLDING_H
 
-#include "runtime/context.h"
-#include "runtime/handle.h"
+#include "runtime/base/handle.h"
+#include "runtime/device/context.h"
 
 /* The first member of an object from malloc. */
 struct holding {

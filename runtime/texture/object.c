@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "runtime/memory-model.h"
-#include "runtime/status.h"
+#include "runtime/base/status.h"
+#include "runtime/memory/memory-model.h"
 #include "runtime/texture/holding.h"
 
 struct texture_object {

@@ -5,7 +5,7 @@
 #ifndef COCL_RUNTIME_TEXTURE_REFERENCE_H
 #define COCL_RUNTIME_TEXTURE_REFERENCE_H
 
-#include "runtime/module.h"
+#include "runtime/module/module.h"
 #include "runtime/texture/describe.h"
 
 enum reference_kind {

@@ -2,7 +2,7 @@
 #ifndef COCL_RUNTIME_TEXTURE_TYPES_H
 #define COCL_RUNTIME_TEXTURE_TYPES_H
 
-#include "runtime/cuda-types.h"
+#include "api/cuda-types.h"
 
 struct cudaArray;
 struct cudaMipmappedArray;

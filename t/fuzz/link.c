@@ -1,9 +1,9 @@
 /* The texts that cocl-linkdiag reads: linker and version scripts, response files, sources and logs.
  */
-#include "symbols/link/link.h"
-#include "symbols/link/diagnosis.h"
-#include "symbols/link/script.h"
-#include "symbols/link/source-text.h"
+#include "linking/link.h"
+#include "diagnose/diagnosis.h"
+#include "diagnose/source-text.h"
+#include "linking/script.h"
 #include "t/fuzz/target.h"
 
 static void forget_diagnosis(void)

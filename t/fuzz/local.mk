@@ -1,3 +1,8 @@
+TESTS += \
+	t/fuzz/corpus.sh \
+	t/fuzz/damage.sh \
+	t/fuzz/limits.sh
+
 fuzz_target_sources = \
 	t/fuzz/bundle.c \
 	t/fuzz/fatbinary.c \
@@ -11,12 +16,13 @@ fuzz_target_sources = \
 fuzz_target_flags = -Wl,--wrap=file_map,--wrap=file_unmap,--wrap=madvise,--wrap=sched_getaffinity
 fuzz_target_libraries = \
 	rewrite/librewrite.la \
-	symbols/link/liblink.la \
+	diagnose/libdiagnose.la \
+	linking/liblinking.la \
 	symbols/libsymbols.la \
 	translate/libtranslate.la \
 	libfatbin/libfatbin-files.la \
 	libfatbin/libfatbin-core.la \
-	runtime/libapi-table.la \
+	api/libapi.la \
 	lib/libbase.la
 
 check_PROGRAMS += t/fuzz/replay
@@ -33,8 +39,6 @@ t_fuzz_fuzzer_LDADD = $(fuzz_target_libraries)
 check_PROGRAMS += t/fuzz/damage
 t_fuzz_damage_SOURCES = t/fuzz/damage.c t/fuzz/mutate.c t/fuzz/mutate.h
 t_fuzz_damage_LDADD = lib/libbase.la
-
-TESTS += t/fuzz-corpus.sh t/fuzz-damage.sh t/limits.sh
 
 # FUZZ holds the arguments, as in: make fuzz FUZZ='--seconds 60 ptx'
 .PHONY: fuzz

@@ -1,6 +1,6 @@
 /* Archives, their indexes, and ELF's symbols. Mach-O, COFF and bitcode are LLVM's to parse. */
+#include "linking/binary.h"
 #include "symbols/demangle.h"
-#include "symbols/link/binary.h"
 #include "symbols/name-text.h"
 #include "t/fuzz/target.h"
 

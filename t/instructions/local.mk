@@ -1,3 +1,7 @@
+TESTS += \
+	t/instructions/flushing.sh \
+	t/instructions/results.sh
+
 instruction_test_sources = \
 	t/instructions/bounds.c \
 	t/instructions/bounds.h \
@@ -14,5 +18,3 @@ t_instructions_on_cocl_LDADD = libfatbin/libfatbin-core.la lib/libbase.la $(RUNT
 t_instructions_on_cocl_LDFLAGS = $(RUNTIME_TEST_FLAGS)
 t_instructions_on_nvidia_SOURCES = $(instruction_test_sources) t/instructions/on-nvidia.c
 t_instructions_on_nvidia_LDADD = lib/libbase.la $(XXHASH_LIBS) -ldl -lm
-
-TESTS += t/instructions.sh t/instructions-flushing.sh

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "t/instructions/device.h"
-#include "t/runtime-register.h"
+#include "t/runtime/register.h"
 
 static void check(cudaError_t status)
 {

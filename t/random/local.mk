@@ -1,3 +1,5 @@
+TESTS += t/random/kernels.sh
+
 random_kernel_sources = \
 	t/random/evaluate.c \
 	t/random/generate.c \
@@ -14,5 +16,3 @@ t_random_kernels_LDADD = libfatbin/libfatbin-core.la lib/libbase.la $(RUNTIME_TE
 t_random_kernels_LDFLAGS = $(RUNTIME_TEST_FLAGS)
 t_random_kernels_on_nvidia_SOURCES = $(random_kernel_sources) t/instructions/on-nvidia.c
 t_random_kernels_on_nvidia_LDADD = lib/libbase.la -ldl
-
-TESTS += t/random-kernels.sh

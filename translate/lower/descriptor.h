@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
+#include "translate/abi/texture.h"
 #include "translate/lower/lower.h"
-#include "translate/texture.h"
 
 struct geometry {
 	const char *name;

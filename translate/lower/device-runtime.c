@@ -2,15 +2,15 @@
  * The runtime functions that a kernel may call, in place of those in libcudadevrt.
  *
  * A launch from a kernel only adds a struct child_launch to a queue. The host runs the children
- * once their parent has ended, one at a time: see runtime/children.c. That order suits every stream
- * and event, so those need no state.
+ * once their parent has ended, one at a time: see runtime/submit/children.c. That order suits every
+ * stream and event, so those need no state.
  */
 #include <stddef.h>
 #include <string.h>
 
+#include "translate/abi/services.h"
 #include "translate/lower/builtin.h"
 #include "translate/lower/compute.h"
-#include "translate/services.h"
 
 /* The cudaError_t values that these functions give. */
 enum {
@@ -249,7 +249,7 @@ static struct value *lower_fill(struct lowering *lowering, struct value *const *
 	return queue_transfer(lowering, CHILD_FILL, arguments, arguments[3]);
 }
 
-/* A handle is the address of a word: see runtime/graph-condition.h. */
+/* A handle is the address of a word: see runtime/graph/graph-condition.h. */
 static struct value *lower_condition(struct lowering *lowering, struct value *const *arguments)
 {
 	store_field(lowering->builder, arguments[0], 0, arguments[1]);

@@ -15,9 +15,3 @@ translate_nvvm_llvm_nvptx_la_SOURCES = \
 translate_nvvm_llvm_nvptx_la_CFLAGS = $(AM_CFLAGS) $(LLVM_CXXFLAGS)
 translate_nvvm_llvm_nvptx_la_LDFLAGS = -module -avoid-version
 translate_nvvm_llvm_nvptx_la_LIBADD = $(LLVM_LIBS)
-
-check_PROGRAMS += t/nvvm/run
-t_nvvm_run_SOURCES = $(RUNTIME_REGISTER_FILES) t/nvvm/run.c
-t_nvvm_run_LDADD = libfatbin/libfatbin-core.la lib/libbase.la $(RUNTIME_TEST_LIBS)
-t_nvvm_run_LDFLAGS = $(RUNTIME_TEST_FLAGS)
-TESTS += t/nvvm.sh

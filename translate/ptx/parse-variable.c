@@ -1,8 +1,8 @@
 /* Declarations of variables, registers and parameters. */
 #include <string.h>
 
+#include "translate/abi/texture.h"
 #include "translate/ptx/parse.h"
-#include "translate/texture.h"
 
 enum {
 	ALIGNMENT_LIMIT = 1 << 30,

@@ -1,0 +1,241 @@
+/* cocl-patch --bundle: one flat folder, in which every file finds its libraries through $ORIGIN. */
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "deploy/staging.h"
+#include "inventory/needs.h"
+#include "rewrite/triage.h"
+#include "rewrite/verdict.h"
+#include "tools/patch/commands.h"
+
+struct bundle_job {
+	struct rewrite_options options;
+	const char *our_folders; /* joined by colons */
+	struct staging staging;
+	bool families[API_FAMILY_COUNT]; /* the APIs that are used */
+	bool found_cuda;		 /* in the file in hand */
+	bool any_cuda;
+	struct error error;
+};
+
+/* These belong with the other machine's kernel and drivers, and ours would break them. */
+static const char *const machine_libraries[] = {
+	"ld-linux*",	  "libc.so*",	   "libm.so*",	    "libmvec.so*",	 "libdl.so*",
+	"libpthread.so*", "librt.so*",	   "libresolv.so*", "libutil.so*",	 "libanl.so*",
+	"libOpenCL.so*",  "libGL.so*",	   "libGLX.so*",    "libGLdispatch.so*", "libOpenGL.so*",
+	"libEGL.so*",	  "libvulkan.so*", "libdrm.so*",    "libgbm.so*",
+};
+
+/* So do these, which OpenCL drivers need; but a program that brings its own needs that one. */
+static const char *const compiler_libraries[] = { "libstdc++.so*", "libgcc_s.so*" };
+
+static bool matches_any(const char *const *patterns, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (fnmatch(patterns[i], name, 0) == 0)
+			return true;
+	return false;
+}
+
+/* What such a library needs is not bundled either. */
+static bool is_never_bundled(const char *path)
+{
+	return library_is_nvidias(path) ||
+	       matches_any(machine_libraries, ARRAY_SIZE(machine_libraries), basename(path));
+}
+
+static bool is_left_out(const struct need *need)
+{
+	bool is_systems = need->path && (fnmatch("/lib*/*", need->path, 0) == 0 ||
+					 fnmatch("/usr/lib*/*", need->path, 0) == 0);
+
+	return is_never_bundled(need->name) || library_is_replaced(need->name) ||
+	       (is_systems && matches_any(compiler_libraries, ARRAY_SIZE(compiler_libraries),
+					  basename(need->name)));
+}
+
+/* A library that the file names may be in its DT_NEEDED, or be for dlopen. */
+static void note_named_libraries(struct bundle_job *job, const char *path)
+{
+	struct mapped_file file;
+	struct error ignored;
+
+	file_map(&file, path, &ignored);
+	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
+		const char *stem = api_libraries[family].stem;
+
+		job->families[family] |= memmem(file.data, file.size, stem, strlen(stem)) != NULL;
+	}
+	file_unmap(&file);
+}
+
+static void note_apis(const struct survey *survey, const char *path, void *context)
+{
+	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
+	struct bundle_job *job = context;
+
+	job->found_cuda = survey_found_cuda(survey);
+	if (!job->found_cuda)
+		return;
+	job->any_cuda = true;
+	note_named_libraries(job, path);
+	for (size_t i = 0; i < ITEM_COUNT(struct cuda_function, survey->functions); i++)
+		if (functions[i].api)
+			job->families[functions[i].api->family] = true;
+}
+
+/* Where to write FROM under that name, or NULL if that would in the end replace FROM itself. */
+static const char *place_for(struct bundle_job *job, const char *from, const char *name)
+{
+	struct staging *staging = &job->staging;
+	const char *final = path_in_folder(&staging->arena, staging->target, basename(name));
+	const char *place = path_in_folder(&staging->arena, staging->folder, basename(name));
+	struct stat input;
+
+	if (!final || !place)
+		error_set(&job->error, staging->name, ENOMEM, "cannot write");
+	else if (stat(from, &input) == 0 && path_leads_to(final, &input))
+		error_set(&job->error, staging->name, 0,
+			  "holds the input %s: choose another folder", from);
+	else
+		return place;
+	return NULL;
+}
+
+/* A file that is already patched looks for libcocl elsewhere, so it is patched afresh. */
+static bool patch_into(struct bundle_job *job, const char *from, const char *place)
+{
+	struct original original;
+	struct stat status;
+
+	job->options.name = from;
+
+	bool done = original_open(&original, from, &job->error) &&
+		    rewrite_patch(original.path, place, &job->options, &job->error);
+
+	original_close(&original);
+	if (done && (stat(from, &status) != 0 || chmod(place, status.st_mode & ACCESSPERMS) != 0))
+		return error_set(&job->error, place, errno, "cannot write");
+	return done;
+}
+
+/* Whether the file would look for a library anywhere but where the program's DT_RPATH says. */
+static bool names_folders(const char *path)
+{
+	struct tables tables = { 0 };
+	struct image image;
+	struct error ignored;
+	bool readable =
+		image_open(&image, path, &ignored) && tables_read(&tables, &image, &ignored);
+	const Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables.dynamic);
+	bool named = false;
+
+	for (size_t i = 0; readable && i < ITEM_COUNT(Elf64_Dyn, tables.dynamic); i++)
+		named |= entries[i].d_tag == DT_RPATH || entries[i].d_tag == DT_RUNPATH ||
+			 (entries[i].d_tag == DT_NEEDED &&
+			  strchr(tables_string(&tables, entries[i].d_un.d_val), '/'));
+	tables_release(&tables);
+	image_close(&image);
+	return named;
+}
+
+/* A library that needs no change is copied as it is. */
+static bool add_library(struct bundle_job *job, const struct need *need, bool may_use_cuda)
+{
+	if (!need->path)
+		return error_set(&job->error, need->needed_by, 0,
+				 "needs %s, which is not found: name its folder in LD_LIBRARY_PATH",
+				 need->name);
+
+	const char *place = place_for(job, need->path, need->name);
+
+	if (!place)
+		return false;
+	if (access(place, F_OK) == 0)
+		return true;
+	if (may_use_cuda) {
+		enum file_role role = triage_file(need->path);
+
+		job->found_cuda = role != ROLE_CODE;
+		job->options.self_contained = names_folders(need->path);
+		if (patch_into(job, need->path, place))
+			return true;
+		if (job->found_cuda || job->options.self_contained)
+			return false;
+	}
+	return copy_file(need->path, place, &job->error);
+}
+
+static bool add_needs(struct bundle_job *job, const char *path, bool may_use_cuda)
+{
+	struct needs needs = needs_find(path, is_never_bundled);
+
+	for (size_t i = 0; i < needs.count; i++)
+		if (!is_left_out(&needs.items[i]) &&
+		    !add_library(job, &needs.items[i], may_use_cuda))
+			return false;
+	return true;
+}
+
+static const char *find_ours(struct bundle_job *job, const char *soname)
+{
+	struct arena *arena = &job->staging.arena;
+	char *folders = arena_copy(arena, job->our_folders, strlen(job->our_folders));
+
+	for (const char *folder; (folder = strsep(&folders, ":"));) {
+		const char *path = path_in_folder(arena, folder, soname);
+
+		if (path && access(path, R_OK) == 0)
+			return path;
+	}
+	error_set(&job->error, soname, 0, "is not in %s: install cocl again", job->our_folders);
+	return NULL;
+}
+
+static bool add_ours(struct bundle_job *job)
+{
+	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
+		if (!job->families[family])
+			continue;
+
+		const char *soname = api_libraries[family].soname;
+		struct need ours = { .name = soname, .path = find_ours(job, soname) };
+
+		if (!ours.path || !add_library(job, &ours, false) ||
+		    !add_needs(job, ours.path, false))
+			return false;
+	}
+	return true;
+}
+
+static bool add_program(struct bundle_job *job, const char *input)
+{
+	const char *place = place_for(job, input, input);
+
+	job->options.self_contained = true;
+	if (!place || !patch_into(job, input, place) || !add_needs(job, input, true))
+		return false;
+	return job->any_cuda || error_set(&job->error, input, 0,
+					  "neither it nor its libraries hold or call CUDA code");
+}
+
+enum exit_status make_bundle(const char *input, const char *output,
+			     const struct rewrite_options *options)
+{
+	struct bundle_job job = { .options = *options,
+				  .our_folders = options->search_path,
+				  .families[API_RUNTIME] = true };
+
+	job.options.search_path = "$ORIGIN";
+	job.options.observe = note_apis;
+	job.options.context = &job;
+
+	bool done = staging_aim(&job.staging, output, &job.error) &&
+		    staging_open(&job.staging, &job.error) && add_program(&job, input) &&
+		    add_ours(&job) && staging_commit(&job.staging, &job.error);
+
+	staging_close(&job.staging);
+	return done ? STATUS_DONE : cli_fail(&job.error);
+}

@@ -1,0 +1,182 @@
+/*
+ * Run a command, once. If it is a link that fails, correct it until a trial works or no correction
+ * is known.
+ */
+#include <stdio.h>
+
+#include "diagnose/diagnosis.h"
+#include "diagnose/inquiry.h"
+#include "linking/wrapper.h"
+
+/* One pass over one failure. */
+struct round {
+	struct command command;
+	struct outcome outcome;
+	struct symptoms symptoms;
+	struct inquiry inquiry;
+};
+
+static void explain_without_model(struct findings *findings, const struct round *round)
+{
+	explain_symptoms(findings, &round->symptoms, &round->command.arguments);
+	if (!findings->count)
+		explain_nothing(findings,
+				text_format("%s %s", round->command.program, round->outcome.ending),
+				round->outcome.output);
+}
+
+/* nvcc's device link comes first, and when it fails the host's linker never runs. */
+static bool host_linker_ran(const struct symptoms *symptoms)
+{
+	return !symptoms_first(symptoms, SYMPTOM_DEVICE_UNDEFINED) &&
+	       !symptoms_first(symptoms, SYMPTOM_DEVICE_UNRESOLVED);
+}
+
+static bool investigate(struct round *round, struct error *error)
+{
+	struct inquiry *inquiry = &round->inquiry;
+
+	*inquiry = (struct inquiry){ .symptoms = &round->symptoms };
+	if (!driver_ask(&round->command, &inquiry->line, error))
+		return false;
+	inquiry->corrected = round->command;
+	if (inquiry->line && !host_linker_ran(&round->symptoms))
+		explain_device_symbols(inquiry);
+	else if (inquiry->line && !inquiry_run(inquiry, error))
+		return false;
+	if (!inquiry->findings.count)
+		explain_without_model(&inquiry->findings, round);
+	return true;
+}
+
+static bool adds_input(const struct findings *findings)
+{
+	FOR_EACH (finding, findings)
+		if (finding->kind == KIND_MISSING_LIBRARY || finding->kind == KIND_MISSING_OBJECT)
+			return true;
+	return false;
+}
+
+static bool diagnose_link(struct diagnosis *diagnosis, struct round *round, bool tries_fix,
+			  struct error *error)
+{
+	size_t sure_count = SIZE_MAX; /* of the findings that do not rest on a guess */
+	bool has_dropped_library = false, has_substitute = false;
+	struct table tried = { 0 };
+
+	for (unsigned i = 0; i < ROUND_LIMIT; i++) {
+		const struct inquiry *inquiry = &round->inquiry;
+
+		if (!investigate(round, error))
+			return false;
+
+		/* The library was needed after all. What else has its symbols need not be the same.
+		 */
+		if (has_dropped_library && adds_input(&inquiry->findings)) {
+			has_substitute = true;
+			if (inquiry->is_guess)
+				break;
+		}
+		has_dropped_library |= inquiry->drops_library;
+		findings_take_new(&diagnosis->findings, &inquiry->findings);
+		if (inquiry->is_guess)
+			sure_count = MIN(sure_count, diagnosis->findings.count);
+
+		struct words words = command_words(&inquiry->corrected);
+		if (!findings_are_repaired(&inquiry->findings) ||
+		    !table_mark(&tried, words_for_shell(&words)))
+			break;
+
+		enum trial_result result =
+			tries_fix ? driver_try(&inquiry->corrected, &round->outcome)
+				  : TRIAL_UNDECIDED;
+		if (result == TRIAL_DOES_NOT_COMPILE ||
+		    (result == TRIAL_UNDECIDED && sure_count != SIZE_MAX))
+			break;
+		if (result != TRIAL_FAILS) {
+			diagnosis->fixed_command = words;
+			diagnosis->is_verified = result == TRIAL_WORKS && !has_substitute;
+			return true;
+		}
+		round->command = inquiry->corrected;
+		round->symptoms = symptoms_find(round->outcome.output);
+	}
+	diagnosis->findings.count = MIN(diagnosis->findings.count, sure_count);
+	return true;
+}
+
+/* Some linkers never return from a script that names itself, so look before running one. */
+static bool refuse_loops(struct command *command, struct error *error)
+{
+	struct command objects_only = *command;
+	struct link_inputs inputs = { 0 };
+
+	objects_only.arguments = (struct words){ 0 };
+	FOR_EACH (word, &command->arguments)
+		if (!path_is_source(word))
+			LIST_ADD(&objects_only.arguments, word);
+
+	struct link_line *line = driver_guess(&objects_only);
+	FOR_EACH (step, line ? &line->steps : NULL)
+		if (step->is_users && !link_find_inputs(line, step, &inputs, error))
+			return false;
+	return true;
+}
+
+/* A wrapper cannot be told from any other program until it has run, but its arguments tell much. */
+static bool may_be_link(const struct command *command)
+{
+	return command->driver != DRIVER_UNKNOWN ||
+	       (command_looks_like_link(command) &&
+		(words_have(&command->typed, "-o") ||
+		 text_starts(command->typed.items[command->typed.count - 1], "@")));
+}
+
+static bool is_failed_link(const struct command *command, const struct symptoms *symptoms)
+{
+	if (symptoms_have(symptoms, symptom_is_from_linker))
+		return may_be_link(command);
+	return command->driver != DRIVER_UNKNOWN &&
+	       !symptoms_first(symptoms, SYMPTOM_LOAD_NOT_FOUND);
+}
+
+bool diagnose_command(struct diagnosis *diagnosis, const struct words *words, bool tries_fix,
+		      struct error *error)
+{
+	struct round round = { 0 };
+	struct command *command = &round.command;
+
+	command_start(command, words);
+	bool is_read = may_be_link(command);
+	if (is_read && !(command_expand(command, error) && refuse_loops(command, error)))
+		return false;
+
+	bool has_started =
+		process_run(&round.outcome, words, is_read ? PROCESS_READ : PROCESS_SHOWN, error);
+	if (is_read && (round.outcome.succeeded || command->driver == DRIVER_UNKNOWN))
+		fputs(round.outcome.output, stderr);
+	if (round.outcome.succeeded)
+		return true;
+
+	round.symptoms = symptoms_find(round.outcome.output);
+	bool is_from_linker = symptoms_have(&round.symptoms, symptom_is_from_linker);
+	if (is_from_linker && command->driver == DRIVER_UNKNOWN &&
+	    command_looks_like_link(command)) {
+		if (!command_expand(command, error))
+			return false;
+		wrapper_find_driver(command);
+	}
+	if (has_started && is_failed_link(command, &round.symptoms))
+		return diagnose_link(diagnosis, &round, tries_fix, error);
+	if (!is_from_linker)
+		diagnose_program(diagnosis, command, &round.outcome);
+	if (!diagnosis->findings.count && !has_started)
+		return false;
+	if (!diagnosis->findings.count)
+		diagnose_log_text(diagnosis, round.outcome.output, NULL);
+	if (!diagnosis->findings.count)
+		explain_nothing(&diagnosis->findings,
+				text_format("%s %s", command->program, round.outcome.ending),
+				round.outcome.output);
+	return true;
+}

@@ -1,0 +1,167 @@
+/* Undefined symbols that come from a step or an option of the driver, rather than from a library.
+ */
+#include "diagnose/undefined.h"
+#include "libfatbin/find.h"
+
+/* The GPU that a unit's relocatable device code is for, such as 80, or 0. */
+static uint32_t find_gpu_architecture(const struct unit *unit)
+{
+	const struct member *member = unit_member(unit);
+	struct device_code code = { 0 };
+	struct fatbin_entry entry;
+	struct error error;
+	uint32_t architecture = 0;
+
+	if (device_code_find(&code, unit->label, member->data, member->size, &error))
+		for (size_t i = 0; i < code.container_count && !architecture; i++) {
+			uint64_t offset = 0;
+
+			if (fatbin_next_entry(&code.containers[i].container, &offset, &entry) ==
+			    FATBIN_OK)
+				architecture = entry.architecture;
+		}
+	device_code_release(&code);
+	return architecture;
+}
+
+static const char *find_nvcc(void)
+{
+	struct words installed = path_glob("{/usr/local,/opt}/cuda*/bin/nvcc");
+
+	if (path_of_command("nvcc"))
+		return "nvcc";
+	return installed.count ? installed.items[0] : NULL;
+}
+
+static void explain_device_link(struct inquiry *inquiry, const struct link_symbol *symbol)
+{
+	struct command *command = &inquiry->corrected;
+	struct finding *finding =
+		finding_start(&inquiry->findings, KIND_MISSING_DEVICE_LINK, "", symbol->name);
+	uint32_t architecture = finding ? find_gpu_architecture(symbol->needer.unit) : 0;
+	const char *nvcc = find_nvcc();
+
+	if (!finding)
+		return;
+	finding_explain(
+		finding,
+		"%s was compiled with -rdc=true (or -dc), and needs %s. Only the device link "
+		"step defines that, and this link has none for it.",
+		symbol->needer.unit->label, name_for_prose(symbol->name));
+	finding_advise(
+		finding,
+		"Link with nvcc, or run nvcc -dlink on the CUDA objects and add its output. In "
+		"CMake, set CUDA_SEPARABLE_COMPILATION or CUDA_RESOLVE_DEVICE_SYMBOLS.");
+	if (command->driver == DRIVER_NVCC) {
+		finding->is_repaired = command_remove_options(command, "-nodlink --no-device-link");
+	} else if (command->driver == DRIVER_COMPILER && nvcc) {
+		command_use_nvcc(command, nvcc);
+		if (architecture)
+			command_add_option(command, text_format("-arch=sm_%u", architecture));
+		finding->is_repaired = true;
+	}
+}
+
+static void explain_sanitizer(struct inquiry *inquiry, const struct link_symbol *symbol)
+{
+	static const struct {
+		const char *prefix;
+		const char *option;
+	} runtimes[] = {
+		{ "__asan_", "-fsanitize=address" },
+		{ "__tsan_", "-fsanitize=thread" },
+		{ "__msan_", "-fsanitize=memory" },
+		{ "__ubsan_", "-fsanitize=undefined" },
+		{ "__hwasan_", "-fsanitize=hwaddress" },
+		{ "llvm_gcda_", "--coverage" },
+		{ "__llvm_profile_", "-fprofile-instr-generate" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
+		const char *option = runtimes[i].option;
+
+		if (!text_starts(symbol->name, runtimes[i].prefix))
+			continue;
+
+		struct finding *finding = finding_start(&inquiry->findings, KIND_MISSING_LIBRARY,
+							option, symbol->name);
+		if (!finding)
+			return;
+		finding_explain(
+			finding,
+			"%s was compiled with %s, and needs %s from the runtime library that this "
+			"option adds to a link.",
+			symbol->needer.unit->label, option, symbol->name);
+		finding_advise(finding, "Link with %s too, and with the same compiler.", option);
+		finding->is_repaired = inquiry->corrected.driver == DRIVER_COMPILER &&
+				       !words_have(&inquiry->corrected.arguments, option);
+		if (finding->is_repaired)
+			command_add_option(&inquiry->corrected, option);
+	}
+}
+
+static void explain_library_as_program(struct inquiry *inquiry)
+{
+	struct finding *finding =
+		finding_start(&inquiry->findings, KIND_MISSING_OBJECT, "", "main");
+
+	finding_explain(
+		finding,
+		"No input defines main. The output, %s, is named like a shared library, but the "
+		"command links a program.",
+		inquiry->line->output);
+	finding_advise(finding, "Add -shared.");
+	command_add_option(&inquiry->corrected, "-shared");
+	finding->is_repaired = true;
+}
+
+/* glibc's archives rely on the insides of libc.a, which libc.so does not export. */
+static bool is_static_half_of_glibc(const struct inquiry *inquiry, const struct link_symbol *symbol)
+{
+	const struct link_input *input = symbol->needer.input;
+
+	return input && input->mode.is_static && !inquiry->line->is_static &&
+	       text_fits(input->step->word, "-lm -lmvec -lresolv -ldl -lpthread -lrt");
+}
+
+static void explain_static_half(struct inquiry *inquiry, const struct link_symbol *symbol)
+{
+	const char *word = symbol->needer.input->step->word;
+	struct finding *finding =
+		finding_start(&inquiry->findings, KIND_LIBRARY_NOT_FOUND, word, symbol->name);
+
+	if (!finding)
+		return;
+	finding_explain(
+		finding,
+		"Under -Bstatic, %s takes %s, which needs %s. That archive works only with a "
+		"static C library, and this link uses the shared one.",
+		word, symbol->needer.unit->label, symbol->name);
+	finding_advise(finding, "Put %s before %s.",
+		       command_spell(&inquiry->corrected, WORDS("-Bdynamic")), word);
+	finding->is_repaired =
+		command_replace(&inquiry->corrected, word, WORDS("-Bdynamic", word, "-Bstatic"));
+}
+
+bool explain_wrong_driver(struct undefined_search *search)
+{
+	struct inquiry *inquiry = search->inquiry;
+	struct link_symbols wanted = undefined_wanted(search);
+	size_t count = inquiry->findings.count;
+
+	FOR_EACH (symbol, &wanted) {
+		/* nvcc's own device link is not in the model. */
+		if (name_needs_device_link(symbol->name) && !symbol->is_named)
+			symbol->is_explained = true;
+		else if (name_needs_device_link(symbol->name))
+			explain_device_link(inquiry, symbol);
+		else if (text_is(symbol->name, "main") &&
+			 text_fits(inquiry->line->output, "*.so *.so.[0-9]*"))
+			explain_library_as_program(inquiry);
+		else if (is_static_half_of_glibc(inquiry, symbol))
+			explain_static_half(inquiry, symbol);
+		else
+			explain_sanitizer(inquiry, symbol);
+	}
+	return inquiry->findings.count > count;
+}

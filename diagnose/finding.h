@@ -1,0 +1,74 @@
+/* What a diagnosis finds. Symptoms with one cause share one finding. */
+#ifndef COCL_DIAGNOSE_FINDING_H
+#define COCL_DIAGNOSE_FINDING_H
+
+#include "linking/text.h"
+
+/* In the order of a report: a cause that can bring about others comes before them. */
+enum kind {
+	KIND_WRONG_ARCHITECTURE,
+	KIND_LIBRARY_NOT_FOUND,
+	KIND_INCOMPLETE_ARCHIVE,
+	KIND_LTO_BITCODE,
+	KIND_ARCHIVE_WITHOUT_INDEX,
+	KIND_MISSING_DEVICE_LINK,
+	KIND_ABI_CHECKS_MISMATCH,
+	KIND_CXX_ABI_MISMATCH,
+	KIND_RUNTIME_PATH,
+	KIND_RUNPATH_NOT_TRANSITIVE,
+	KIND_WRONG_LIBRARY_VERSION,
+	KIND_INDIRECT_DEPENDENCY,
+	KIND_MISSING_OBJECT,
+	KIND_MISSING_LIBRARY,
+	KIND_LIBRARY_ORDER,
+	KIND_DUPLICATE_DEFINITION,
+	KIND_NON_PIC,
+	KIND_SYMBOL_NOT_EXPORTED,
+	KIND_STALE_VERSION_SCRIPT,
+	KIND_MISSING_EXTERN_C,
+	KIND_RTTI_MISMATCH,
+	KIND_SIGNATURE_MISMATCH,
+	KIND_MISSING_KEY_FUNCTION,
+	KIND_TEMPLATE_NOT_INSTANTIATED,
+	KIND_DUPLICATE_LIBRARY,
+	KIND_DROPPED_INITIALIZER,
+	KIND_UNKNOWN,
+	KIND_COUNT
+};
+
+struct finding {
+	enum kind kind;
+	const char *target;   /* in a log, what was being built, or NULL */
+	struct words symbols; /* demangled; the first is the one that the explanation is about */
+	const char *explanation;
+	const char *fix;
+	bool is_repaired; /* the corrected command deals with it */
+	struct table known_symbols;
+};
+
+struct findings {
+	LIST_OF(struct finding *);
+	struct table by_cause;
+};
+
+const char *kind_name(enum kind kind);
+
+/*
+ * Start a finding. If there is one with that kind and CULPRIT, add SYMBOL to it and return NULL.
+ * SYMBOL is mangled or not, or NULL.
+ */
+struct finding *finding_start(struct findings *findings, enum kind kind, const char *culprit,
+			      const char *symbol);
+
+void finding_add_symbol(struct finding *finding, const char *symbol);
+
+/* Each adds sentences to those before. */
+void finding_explain(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_advise(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Add to FINDINGS those of MORE that say something new, the most likely first. */
+void findings_take_new(struct findings *findings, const struct findings *more);
+
+bool findings_are_repaired(const struct findings *findings);
+
+#endif

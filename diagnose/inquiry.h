@@ -1,0 +1,70 @@
+/* The search for the causes of one failed link. Each step adds findings, and corrects the command.
+ */
+#ifndef COCL_DIAGNOSE_INQUIRY_H
+#define COCL_DIAGNOSE_INQUIRY_H
+
+#include "diagnose/symptoms.h"
+#include "linking/folders.h"
+#include "linking/link.h"
+
+struct inquiry {
+	struct link_line *line;
+	const struct symptoms *symptoms;
+	struct command corrected; /* starts as the command that failed */
+	struct findings findings;
+	bool is_guess; /* the correction means nothing unless it then links */
+	bool drops_library;
+
+	/* Set by inquiry_run. */
+	struct link *link; /* as the linker does it */
+	struct link
+		*ideal; /* as though order did not matter, with whatever is found to be missing */
+	struct nearby nearby;
+	bool has_ended_static_region;
+};
+
+/* Set where to search, from the line. inquiry_run does this itself. */
+void inquiry_choose_folders(struct inquiry *inquiry);
+
+/* Fails only if a linker script loops. */
+bool inquiry_run(struct inquiry *inquiry, struct error *error);
+
+/* Correct the command to name the library at PATH in place of INPUT. False if it cannot. */
+bool inquiry_swap_library(struct inquiry *inquiry, const struct link_input *input,
+			  const char *path);
+
+/* If PATH is a shared library that the loader would not find, add its folder to the run path. */
+void inquiry_keep_loadable(struct inquiry *inquiry, const char *path);
+
+/* It can be read, and is for the link's machine. */
+bool inquiry_can_use(const struct inquiry *inquiry, const char *path);
+
+/* The steps, each in the file of its name. */
+void explain_missing_inputs(struct inquiry *inquiry);
+void explain_unusable_inputs(struct inquiry *inquiry);
+void explain_conflicts(struct inquiry *inquiry);
+void explain_undefined(struct inquiry *inquiry);
+
+/* In explain-missing-objects.c: go on with the FINDING for an object that is not there. */
+void explain_missing_object(struct inquiry *inquiry, struct finding *finding,
+			    const struct link_input *input);
+
+/* In explain-device-symbols.c: for when nvcc fails before the host linker runs. */
+void explain_device_symbols(struct inquiry *inquiry);
+
+struct steps {
+	LIST_OF(const struct step *);
+};
+
+/*
+ * In reorder.c. Put the MISPLACED steps, the ADDED ones and all that they need at the end of the
+ * command, each library before those that it needs. Returns false if the command cannot be changed.
+ */
+struct reordering {
+	struct words moved; /* the words that now end the command */
+	struct words cycle; /* the first libraries found to need each other */
+};
+bool reorder(struct inquiry *inquiry, const struct steps *misplaced, const struct steps *added,
+	     struct reordering *result);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * What a C, C++ or CUDA file says outside its functions and classes. It is not preprocessed, so
+ * this is a sign of what the compiler makes of it, and no proof.
+ */
+#ifndef COCL_DIAGNOSE_SOURCE_TEXT_H
+#define COCL_DIAGNOSE_SOURCE_TEXT_H
+
+#include "linking/text.h"
+
+#define SOURCE_SIZE_LIMIT (4 << 20)
+
+struct source_text {
+	struct words
+		defined; /* for other files to use: "f", or "Box::get" with the nearest scope */
+	struct words mentioned; /* every name outside brackets */
+	struct words included;	/* as "sys/stat.h" */
+	size_t size;
+};
+
+/* Empty if the file cannot be read, or is too large. */
+struct source_text source_text_read(const char *path);
+
+/* How the definition of a symbol is spelled in source_text. NAME is mangled or not. */
+const char *source_text_name(const char *name);
+
+#endif

@@ -1,0 +1,7 @@
+#define INTEGER int64_t
+#define WITH_WIDTH(name) name##_64
+#include "libraries/blas/form-handle.h"
+
+#include "libraries/blas/routines.def"
+
+#include "libraries/blas/extensions.def"

@@ -1,0 +1,11 @@
+/* Making plane rotations, on the host. The arguments are those of rotg and rotmg. */
+#ifndef COCL_LIBRARIES_BLAS_GIVENS_H
+#define COCL_LIBRARIES_BLAS_GIVENS_H
+
+#include "libraries/blas/handle.h"
+
+enum blas_status make_rotation(const struct call *call, void *a, void *b, void *cosine, void *sine);
+enum blas_status make_modified_rotation(const struct call *call, void *d1, void *d2, void *x1,
+					const void *y1, void *parameters);
+
+#endif

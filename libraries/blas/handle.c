@@ -1,0 +1,210 @@
+#include "libraries/blas/handle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/cudart.h"
+#include "lib/macros.h"
+#include "runtime/cudart/export.h"
+
+enum {
+	VERSION_MAJOR = 13,
+	LAST_PROPERTY = 2, /* the major version, the minor, and the patch level */
+	REAL_LIMIT = 5,
+	LAST_MATH_MODE = 31,
+};
+
+size_t storage_size(enum storage storage, enum precision precision)
+{
+	size_t real_size = precision_is_double(precision) ? sizeof(double) : sizeof(float);
+
+	switch (storage) {
+	case STORED_AS_COMPUTED:
+		return precision_is_complex(precision) ? 2 * real_size : real_size;
+	case STORED_AS_REAL:
+		return real_size;
+	case STORED_AS_INT8:
+		return sizeof(int8_t);
+	case STORED_AS_INT32:
+		return sizeof(int32_t);
+	default:
+		return sizeof(uint16_t);
+	}
+}
+
+enum blas_status blas_status_of(cudaError_t status)
+{
+	switch (status) {
+	case cudaSuccess:
+		return BLAS_SUCCESS;
+	case cudaErrorMemoryAllocation:
+		return BLAS_ALLOC_FAILED;
+	case cudaErrorNoKernelImageForDevice:
+		return BLAS_ARCH_MISMATCH;
+	case cudaErrorNotSupported:
+		return BLAS_NOT_SUPPORTED;
+	default:
+		return BLAS_EXECUTION_FAILED;
+	}
+}
+
+enum blas_status handle_create(struct blas_handle **result)
+{
+	/* Freeing nothing starts the device. */
+	if (!result || cudaFree(NULL) != cudaSuccess)
+		return BLAS_NOT_INITIALIZED;
+	*result = calloc(1, sizeof **result);
+	return *result ? BLAS_SUCCESS : BLAS_ALLOC_FAILED;
+}
+
+enum blas_status handle_destroy(struct blas_handle *handle)
+{
+	if (!handle)
+		return BLAS_NOT_INITIALIZED;
+	/* As in cuBLAS, this waits for the device. */
+	cudaDeviceSynchronize();
+	free(handle);
+	return BLAS_SUCCESS;
+}
+
+static enum blas_status transfer(const struct blas_handle *handle, void *to, const void *from,
+				 size_t size)
+{
+	if (!to || !from)
+		return BLAS_INVALID_VALUE;
+	if (!handle->scalars_on_device) {
+		memcpy(to, from, size);
+		return BLAS_SUCCESS;
+	}
+	BLAS_TRY(
+		blas_status_of(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, handle->stream)));
+	return blas_status_of(cudaStreamSynchronize(handle->stream));
+}
+
+enum blas_status handle_read_reals(const struct call *call, double *values, const void *from,
+				   size_t count)
+{
+	float narrow[REAL_LIMIT];
+
+	if (precision_is_double(call->precision))
+		return transfer(call->handle, values, from, count * sizeof *values);
+	BLAS_TRY(transfer(call->handle, narrow, from, count * sizeof *narrow));
+	for (size_t i = 0; i < count; i++)
+		values[i] = narrow[i];
+	return BLAS_SUCCESS;
+}
+
+enum blas_status handle_write_reals(const struct call *call, void *to, const double *values,
+				    size_t count)
+{
+	float narrow[REAL_LIMIT];
+
+	if (precision_is_double(call->precision))
+		return transfer(call->handle, to, values, count * sizeof *values);
+	for (size_t i = 0; i < count; i++)
+		narrow[i] = (float)values[i];
+	return transfer(call->handle, to, narrow, count * sizeof *narrow);
+}
+
+EXPORT(int, cublasCreate_v2, (struct blas_handle * *handle))
+{
+	return handle_create(handle);
+}
+
+EXPORT(int, cublasDestroy_v2, (struct blas_handle * handle))
+{
+	return handle_destroy(handle);
+}
+
+#define SETTING(name, type, field, is_valid)                                          \
+	EXPORT(int, cublasSet##name, (struct blas_handle * handle, type value))       \
+	{                                                                             \
+		if (!handle)                                                          \
+			return BLAS_NOT_INITIALIZED;                                  \
+		if (!(is_valid))                                                      \
+			return BLAS_INVALID_VALUE;                                    \
+		handle->field = value;                                                \
+		return BLAS_SUCCESS;                                                  \
+	}                                                                             \
+                                                                                      \
+	EXPORT(int, cublasGet##name, (const struct blas_handle *handle, type *value)) \
+	{                                                                             \
+		if (!handle)                                                          \
+			return BLAS_NOT_INITIALIZED;                                  \
+		if (!value)                                                           \
+			return BLAS_INVALID_VALUE;                                    \
+		*value = handle->field;                                               \
+		return BLAS_SUCCESS;                                                  \
+	}
+
+SETTING(Stream_v2, cudaStream_t, stream, true)
+SETTING(PointerMode_v2, int, scalars_on_device, value == 0 || value == 1)
+SETTING(AtomicsMode, int, atomics_mode, value == 0 || value == 1)
+SETTING(MathMode, int, math_mode, value >= 0 && value <= LAST_MATH_MODE)
+SETTING(SmCountTarget, int, multiprocessor_target, value >= 0)
+
+/* We find our own working memory. */
+EXPORT(int, cublasSetWorkspace_v2, (const struct blas_handle *handle))
+{
+	return handle ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;
+}
+
+EXPORT(int, cublasGetVersion, (int *version))
+{
+	if (!version)
+		return BLAS_INVALID_VALUE;
+	*version = VERSION_MAJOR * 10000;
+	return BLAS_SUCCESS;
+}
+
+EXPORT(int, cublasGetVersion_v2, (const struct blas_handle *handle UNUSED, int *version))
+{
+	return cublasGetVersion(version);
+}
+
+EXPORT(size_t, cublasGetCudartVersion, (void))
+{
+	return VERSION_MAJOR * 1000;
+}
+
+EXPORT(int, cublasGetProperty, (unsigned int property, int *value))
+{
+	if (!value || property > LAST_PROPERTY)
+		return BLAS_INVALID_VALUE;
+	*value = property == 0 ? VERSION_MAJOR : 0;
+	return BLAS_SUCCESS;
+}
+
+static const struct status_words {
+	const char *name;
+	const char *text;
+} status_words[] = {
+#define STATUS(name, text) [BLAS_##name] = { "CUBLAS_STATUS_" #name, text }
+	STATUS(SUCCESS, "success"),
+	STATUS(NOT_INITIALIZED, "there is no handle, or no device"),
+	STATUS(ALLOC_FAILED, "out of memory"),
+	STATUS(INVALID_VALUE, "an argument is not valid"),
+	STATUS(ARCH_MISMATCH, "the device lacks a feature that this needs"),
+	STATUS(MAPPING_ERROR, "the device's memory cannot be reached"),
+	STATUS(EXECUTION_FAILED, "the device could not do the work"),
+	STATUS(INTERNAL_ERROR, "an internal step failed"),
+	STATUS(NOT_SUPPORTED, "this is not supported"),
+	STATUS(LICENSE_ERROR, "a licence is missing"),
+};
+
+static struct status_words words_for(unsigned int status)
+{
+	if (status < ARRAY_SIZE(status_words) && status_words[status].name)
+		return status_words[status];
+	return (struct status_words){ "<unknown>", "<unknown>" };
+}
+
+EXPORT(const char *, cublasGetStatusName, (unsigned int status))
+{
+	return words_for(status).name;
+}
+
+EXPORT(const char *, cublasGetStatusString, (unsigned int status))
+{
+	return words_for(status).text;
+}

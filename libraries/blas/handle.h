@@ -1,0 +1,77 @@
+/* A cublasHandle_t, and one call that is made with it. */
+#ifndef COCL_LIBRARIES_BLAS_HANDLE_H
+#define COCL_LIBRARIES_BLAS_HANDLE_H
+
+#include <stdbool.h>
+
+#include "api/cuda-types.h"
+#include "libraries/blas/task.h"
+
+enum blas_status {
+	BLAS_SUCCESS = 0,
+	BLAS_NOT_INITIALIZED = 1,
+	BLAS_ALLOC_FAILED = 3,
+	BLAS_INVALID_VALUE = 7,
+	BLAS_ARCH_MISMATCH = 8,
+	BLAS_MAPPING_ERROR = 11,
+	BLAS_EXECUTION_FAILED = 13,
+	BLAS_INTERNAL_ERROR = 14,
+	BLAS_NOT_SUPPORTED = 15,
+	BLAS_LICENSE_ERROR = 16,
+};
+
+/* Return at once if CALL fails. */
+#define BLAS_TRY(call)                           \
+	do {                                     \
+		enum blas_status tried = (call); \
+                                                 \
+		if (tried != BLAS_SUCCESS)       \
+			return tried;            \
+	} while (0)
+
+/* What is computed in, by the letter that BLAS gives it. */
+enum precision {
+	PRECISION_S,
+	PRECISION_D,
+	PRECISION_C,
+	PRECISION_Z,
+	PRECISION_COUNT
+};
+
+struct blas_handle {
+	cudaStream_t stream;
+	int scalars_on_device; /* the pointer mode */
+	int math_mode;	       /* these three are only kept for the program */
+	int atomics_mode;
+	int multiprocessor_target;
+};
+
+struct call {
+	struct blas_handle *handle;
+	enum precision precision;
+};
+
+static inline bool precision_is_complex(enum precision precision)
+{
+	return precision == PRECISION_C || precision == PRECISION_Z;
+}
+
+static inline bool precision_is_double(enum precision precision)
+{
+	return precision == PRECISION_D || precision == PRECISION_Z;
+}
+
+size_t storage_size(enum storage storage, enum precision precision);
+
+enum blas_status blas_status_of(cudaError_t status);
+
+enum blas_status handle_create(struct blas_handle **result);
+enum blas_status handle_destroy(struct blas_handle *handle);
+
+/* Move up to 5 real numbers of the call's precision, which are where the pointer mode says. */
+enum blas_status handle_read_reals(const struct call *call, double *values, const void *from,
+				   size_t count);
+enum blas_status handle_write_reals(const struct call *call, void *to, const double *values,
+				    size_t count);
+
+#endif

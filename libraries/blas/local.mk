@@ -1,0 +1,37 @@
+lib_LTLIBRARIES += runtime/libcocl-blas.la
+runtime_libcocl_blas_la_SOURCES = \
+	libraries/blas/algebra.c \
+	libraries/blas/algebra.h \
+	libraries/blas/execute.c \
+	libraries/blas/execute.h \
+	libraries/blas/extensions.def \
+	libraries/blas/form-32.c \
+	libraries/blas/form-64.c \
+	libraries/blas/form-handle.h \
+	libraries/blas/form-legacy.c \
+	libraries/blas/forms.h \
+	libraries/blas/gemm.c \
+	libraries/blas/givens.c \
+	libraries/blas/givens.h \
+	libraries/blas/handle.c \
+	libraries/blas/handle.h \
+	libraries/blas/mixed.c \
+	libraries/blas/mixed.h \
+	libraries/blas/operands.c \
+	libraries/blas/operands.h \
+	libraries/blas/routines.def \
+	libraries/blas/task.h \
+	libraries/blas/transfer.c \
+	libraries/blas/transfer.h \
+	libraries/blas/xt.c \
+	libraries/common/generated.c \
+	libraries/common/opencl.c
+runtime_libcocl_blas_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"api/cublas.def"' $(CLBLAST_CFLAGS)
+runtime_libcocl_blas_la_LIBADD = $(CLBLAST_LIBS) -lm
+runtime_libcocl_blas_la_LDFLAGS = $(LIBRARY_LDFLAGS)
+EXTRA_runtime_libcocl_blas_la_DEPENDENCIES = runtime/libcocl.la
+
+libraries/blas/kernels.inc: libraries/blas/task.h libraries/blas/elements.cl libraries/blas/kernels.cl
+	$(EMBED_KERNELS)
+BUILT_SOURCES += libraries/blas/kernels.inc
+CLEANFILES += libraries/blas/kernels.inc

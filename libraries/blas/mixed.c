@@ -1,0 +1,94 @@
+#include "libraries/blas/mixed.h"
+
+#include "lib/macros.h"
+#include "libraries/blas/algebra.h"
+#include "runtime/interop/interop.h"
+
+/* The others are faster or stricter ways to the same types. */
+enum compute_type {
+	COMPUTE_HALF = 64,
+	COMPUTE_HALF_PEDANTIC = 65,
+	COMPUTE_FLOAT = 68,
+	COMPUTE_DOUBLE = 70,
+	COMPUTE_DOUBLE_PEDANTIC = 71,
+	COMPUTE_INT32 = 72,
+	COMPUTE_INT32_PEDANTIC = 73,
+	COMPUTE_FLOAT_LAST = 78,
+};
+
+/* What cuBLAS allows. A double holds any sum of products of bytes exactly. */
+static const struct combination {
+	enum data_type input;
+	enum data_type output;
+	enum data_type scalar;
+	enum precision precision;
+} combinations[] = {
+	{ TYPE_FLOAT, TYPE_FLOAT, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_DOUBLE, TYPE_DOUBLE, TYPE_DOUBLE, PRECISION_D },
+	{ TYPE_COMPLEX_FLOAT, TYPE_COMPLEX_FLOAT, TYPE_COMPLEX_FLOAT, PRECISION_C },
+	{ TYPE_COMPLEX_DOUBLE, TYPE_COMPLEX_DOUBLE, TYPE_COMPLEX_DOUBLE, PRECISION_Z },
+	{ TYPE_HALF, TYPE_HALF, TYPE_HALF, PRECISION_S },
+	{ TYPE_HALF, TYPE_HALF, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_HALF, TYPE_FLOAT, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_BFLOAT, TYPE_BFLOAT, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_BFLOAT, TYPE_FLOAT, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_INT8, TYPE_FLOAT, TYPE_FLOAT, PRECISION_S },
+	{ TYPE_INT8, TYPE_INT32, TYPE_INT32, PRECISION_D },
+};
+
+enum data_type scalar_type_for(int compute_type, enum data_type result_type)
+{
+	/* Before CUDA 11, it was a cudaDataType. */
+	if (compute_type < COMPUTE_HALF)
+		return compute_type;
+	if (compute_type == COMPUTE_HALF || compute_type == COMPUTE_HALF_PEDANTIC)
+		return TYPE_HALF;
+	if (compute_type == COMPUTE_INT32 || compute_type == COMPUTE_INT32_PEDANTIC)
+		return TYPE_INT32;
+	if (compute_type == COMPUTE_DOUBLE || compute_type == COMPUTE_DOUBLE_PEDANTIC)
+		return result_type == TYPE_COMPLEX_DOUBLE ? result_type : TYPE_DOUBLE;
+	if (compute_type >= COMPUTE_FLOAT && compute_type <= COMPUTE_FLOAT_LAST)
+		return result_type == TYPE_COMPLEX_FLOAT ? result_type : TYPE_FLOAT;
+	return TYPE_UNKNOWN;
+}
+
+static enum storage storage_of(enum data_type type)
+{
+	switch (type) {
+	case TYPE_HALF:
+		return STORED_AS_HALF;
+	case TYPE_BFLOAT:
+		return STORED_AS_BFLOAT;
+	case TYPE_INT8:
+		return STORED_AS_INT8;
+	case TYPE_INT32:
+		return STORED_AS_INT32;
+	default:
+		return STORED_AS_COMPUTED;
+	}
+}
+
+static struct matrix as_stored(struct typed_matrix typed)
+{
+	typed.matrix.storage = storage_of(typed.type);
+	return typed.matrix;
+}
+
+enum blas_status multiply_mixed(struct blas_handle *handle, struct typed_matrix a,
+				struct typed_matrix b, struct typed_matrix c, const void *alpha,
+				const void *beta, enum data_type scalar_type, int64_t batch_count)
+{
+	enum storage scalars = storage_of(scalar_type);
+
+	for (size_t i = 0; i < ARRAY_SIZE(combinations); i++) {
+		const struct combination *row = &combinations[i];
+		const struct call call = { handle, row->precision };
+
+		if (a.type == row->input && b.type == row->input && c.type == row->output &&
+		    scalar_type == row->scalar)
+			return multiply(&call, scalar_at(&call, alpha, scalars), as_stored(a),
+					as_stored(b), scalar_at(&call, beta, scalars), as_stored(c),
+					batch_count);
+	}
+	return coclUnsupportedFunction("cublasGemmEx with this combination of types");
+}

@@ -1,0 +1,92 @@
+/* What the host and the kernels both know: this file is also OpenCL C. */
+#ifndef COCL_LIBRARIES_BLAS_TASK_H
+#define COCL_LIBRARIES_BLAS_TASK_H
+
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#endif
+
+/* How a number is kept in memory. */
+enum storage {
+	STORED_AS_COMPUTED,
+	STORED_AS_REAL, /* the real part alone */
+	STORED_AS_HALF,
+	STORED_AS_BFLOAT,
+	STORED_AS_INT8,
+	STORED_AS_INT32,
+};
+
+enum matrix_flag {
+	MATRIX_TRANSPOSED = 1 << 0,
+	MATRIX_CONJUGATED = 1 << 1,
+	MATRIX_MIRRORED = 1 << 2,  /* what is outside the band is read across the diagonal */
+	MATRIX_HERMITIAN = 1 << 3, /* and is then conjugated; the diagonal is real */
+	MATRIX_UNIT = 1 << 4,	   /* the diagonal is ones */
+	MATRIX_PACKED = 1 << 5,
+	MATRIX_INDIRECT = 1 << 6, /* the address is that of a pointer for each of the batch */
+	MATRIX_IN_SCRATCH = 1 << 7,
+	MATRIX_INVALID = 1 << 8, /* its arguments were wrong */
+};
+
+/* Any operand: a vector is one column. All is said of it as stored, but for its size. */
+struct matrix {
+	uint64_t address;
+	int64_t rows;
+	int64_t columns;
+	int64_t first; /* this and the steps count elements */
+	int64_t row_step;
+	int64_t column_step;
+	int64_t batch_step;
+	int64_t below; /* how many diagonals are stored on each side of the main one */
+	int64_t above;
+	uint32_t storage;
+	uint32_t flags;
+};
+
+enum scalar_flag {
+	SCALAR_CONJUGATED = 1 << 0,
+	SCALAR_NEGATED = 1 << 1,
+	SCALAR_ONE = 1 << 2,
+	SCALAR_INVALID = 1 << 3,
+};
+
+/* Zeroed, it is zero. */
+struct scalar {
+	uint64_t address; /* on the device, or else it is in `bits` */
+	uint64_t bits[2];
+	uint32_t storage;
+	uint32_t flags;
+};
+
+enum task_mode {
+	MODE_USUAL,
+	MODE_COPY,     /* combine: c = a */
+	MODE_SCALE,    /* combine: c = alpha a, even if alpha is zero and a is not finite */
+	MODE_IN_PLACE, /* multiply: b is where c is */
+	MODE_SWAP,     /* transform_pairs */
+	MODE_DOT,      /* the rest are for reduce */
+	MODE_SUM,
+	MODE_NORM,
+	MODE_LARGEST,
+	MODE_SMALLEST,
+};
+
+struct task {
+	struct matrix a;
+	struct matrix b;
+	struct matrix c;
+	struct scalar alpha;
+	struct scalar beta;
+	struct scalar gamma;
+	struct scalar delta;
+	int64_t batch_count;
+	int64_t first_batch;
+	int64_t partial_count; /* reduce: if not 0, finish so many partial results */
+	int64_t run;	       /* how many neighbouring rows suit one work-item of the device */
+	uint32_t mode;
+	uint32_t result_size; /* of an index */
+};
+
+#define PARTIAL_BYTES 32
+
+#endif

@@ -1,0 +1,180 @@
+/* The functions of cuFFT. */
+#include "lib/macros.h"
+#include "libraries/fft/plan.h"
+#include "runtime/cudart/export.h"
+#include "runtime/interop/interop.h"
+
+enum {
+	VERSION_MAJOR = 12,
+	LAST_PROPERTY = 2, /* the major version, the minor, and the patch level */
+};
+
+/* Of cudaDataType. */
+enum data_type {
+	DATA_FLOAT = 0,
+	DATA_DOUBLE = 1,
+	DATA_COMPLEX_FLOAT = 4,
+	DATA_COMPLEX_DOUBLE = 5,
+};
+
+#define FFT_FUNCTION(name, parameters, result) \
+	EXPORT(int, name, parameters)          \
+	{                                      \
+		return result;                 \
+	}
+
+static enum fft_status create_and_make(int *handle, const struct request *request)
+{
+	enum fft_status status = request_check(request, NULL);
+
+	if (handle)
+		*handle = 0; /* which is no plan */
+	if (status == FFT_SUCCESS)
+		status = plan_create(handle);
+	return status == FFT_SUCCESS ? plan_make(*handle, request, NULL) : status;
+}
+
+static enum fft_status get_size(int handle, const struct request *request, size_t *size)
+{
+	if (plan_check(handle) != FFT_SUCCESS)
+		return FFT_INVALID_PLAN;
+	if (!size)
+		return FFT_INVALID_VALUE;
+	*size = FFT_WORK_SIZE;
+	return request ? request_check(request, size) : FFT_SUCCESS;
+}
+
+/* The lists have integers of WIDTH bytes. */
+static void read_lengths(int64_t lengths[AXIS_COUNT], const void *list, size_t width, int rank)
+{
+	for (int axis = 0; list && axis < MIN(rank, AXIS_COUNT); axis++)
+		lengths[axis] = width == sizeof(int) ? ((const int *)list)[axis]
+						     : ((const int64_t *)list)[axis];
+}
+
+static const struct request *with_lists(struct request *request, const void *lengths,
+					const void *input, const void *output, size_t width)
+{
+	read_lengths(request->lengths, lengths, width, request->rank);
+	read_lengths(request->input.lengths, input, width, request->rank);
+	read_lengths(request->output.lengths, output, width, request->rank);
+	request->input.is_given = input;
+	request->output.is_given = output;
+	return request;
+}
+
+static enum fft_type type_between(enum data_type input, enum data_type output)
+{
+	static const struct {
+		enum data_type input;
+		enum data_type output;
+		enum fft_type type;
+	} types[] = {
+		{ DATA_COMPLEX_FLOAT, DATA_COMPLEX_FLOAT, FFT_C2C },
+		{ DATA_FLOAT, DATA_COMPLEX_FLOAT, FFT_R2C },
+		{ DATA_COMPLEX_FLOAT, DATA_FLOAT, FFT_C2R },
+		{ DATA_COMPLEX_DOUBLE, DATA_COMPLEX_DOUBLE, FFT_Z2Z },
+		{ DATA_DOUBLE, DATA_COMPLEX_DOUBLE, FFT_D2Z },
+		{ DATA_COMPLEX_DOUBLE, DATA_DOUBLE, FFT_Z2D },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		if (types[i].input == input && types[i].output == output)
+			return types[i].type;
+	coclUnsupportedFunction("cufftXtMakePlanMany with types other than float and double");
+	return FFT_AS_PLANNED;
+}
+
+/* The four ways to ask about one shape. Its parameters come last. */
+#define SHAPE(suffix, request, ...)                                                  \
+	FFT_FUNCTION(cufftPlan##suffix, (int *handle, __VA_ARGS__),                  \
+		     create_and_make(handle, request))                               \
+	FFT_FUNCTION(cufftEstimate##suffix, (__VA_ARGS__, size_t * size),            \
+		     request_check(request, size))                                   \
+	FFT_FUNCTION(cufftMakePlan##suffix, (int handle, __VA_ARGS__, size_t *size), \
+		     plan_make(handle, request, size))                               \
+	FFT_FUNCTION(cufftGetSize##suffix, (int handle, __VA_ARGS__, size_t *size),  \
+		     get_size(handle, request, size))
+
+#define BASIC(dimensions, count, ...)                   \
+	(&(struct request){ .type = type,               \
+			    .rank = dimensions,         \
+			    .lengths = { __VA_ARGS__ }, \
+			    .batch_count = count })
+
+#define SIDE(integer, name) const integer *name, integer name##_step, integer name##_batch_step
+#define MANY(integer)                                                                  \
+	int rank, const integer *lengths, SIDE(integer, input), SIDE(integer, output), \
+		enum fft_type type, integer count
+#define TYPED_MANY                                                                   \
+	int rank, const int64_t *lengths, SIDE(int64_t, input), enum data_type from, \
+		SIDE(int64_t, output), enum data_type to, int64_t count
+#define ADVANCED(its_type)                                                                        \
+	with_lists((&(struct request){                                                            \
+			   .type = its_type,                                                      \
+			   .rank = rank,                                                          \
+			   .batch_count = count,                                                  \
+			   .input = { .step = input_step, .batch_step = input_batch_step },       \
+			   .output = { .step = output_step, .batch_step = output_batch_step } }), \
+		   lengths, input, output, sizeof *lengths)
+
+SHAPE(1d, BASIC(1, count, x), int x, enum fft_type type, int count)
+SHAPE(2d, BASIC(2, 1, x, y), int x, int y, enum fft_type type)
+SHAPE(3d, BASIC(3, 1, x, y, z), int x, int y, int z, enum fft_type type)
+SHAPE(Many, ADVANCED(type), MANY(int))
+
+FFT_FUNCTION(cufftMakePlanMany64, (int handle, MANY(int64_t), size_t *size),
+	     plan_make(handle, ADVANCED(type), size))
+
+FFT_FUNCTION(cufftGetSizeMany64, (int handle, MANY(int64_t), size_t *size),
+	     get_size(handle, ADVANCED(type), size))
+
+FFT_FUNCTION(cufftXtMakePlanMany, (int handle, TYPED_MANY, size_t *size),
+	     plan_make(handle, ADVANCED(type_between(from, to)), size))
+
+FFT_FUNCTION(cufftXtGetSizeMany, (int handle, TYPED_MANY, size_t *size),
+	     get_size(handle, ADVANCED(type_between(from, to)), size))
+
+FFT_FUNCTION(cufftCreate, (int *handle), plan_create(handle))
+
+FFT_FUNCTION(cufftDestroy, (int handle), plan_destroy(handle))
+
+FFT_FUNCTION(cufftGetSize, (int handle, size_t *size), get_size(handle, NULL, size))
+
+FFT_FUNCTION(cufftSetStream, (int handle, cudaStream_t stream), plan_set_stream(handle, stream))
+
+FFT_FUNCTION(cufftSetAutoAllocation, (int handle), plan_check(handle))
+
+FFT_FUNCTION(cufftSetWorkArea, (int handle), plan_check(handle))
+
+#define IN_EITHER_DIRECTION(name, type)                                                           \
+	FFT_FUNCTION(name,                                                                        \
+		     (int handle, const void *input, void *output, enum fft_direction direction), \
+		     plan_execute(handle, type, input, output, direction))
+#define IN_ONE_DIRECTION(type)                                                       \
+	FFT_FUNCTION(cufftExec##type, (int handle, const void *input, void *output), \
+		     plan_execute(handle, FFT_##type, input, output, FFT_FORWARD))
+
+IN_EITHER_DIRECTION(cufftExecC2C, FFT_C2C)
+IN_EITHER_DIRECTION(cufftExecZ2Z, FFT_Z2Z)
+IN_EITHER_DIRECTION(cufftXtExec, FFT_AS_PLANNED)
+IN_ONE_DIRECTION(R2C)
+IN_ONE_DIRECTION(C2R)
+IN_ONE_DIRECTION(D2Z)
+IN_ONE_DIRECTION(Z2D)
+
+EXPORT(int, cufftGetVersion, (int *version))
+{
+	if (!version)
+		return FFT_INVALID_VALUE;
+	*version = VERSION_MAJOR * 1000;
+	return FFT_SUCCESS;
+}
+
+EXPORT(int, cufftGetProperty, (unsigned int property, int *value))
+{
+	if (!value)
+		return FFT_INVALID_VALUE;
+	*value = property == 0 ? VERSION_MAJOR : 0;
+	return property <= LAST_PROPERTY ? FFT_SUCCESS : FFT_INVALID_TYPE;
+}

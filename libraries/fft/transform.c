@@ -1,0 +1,176 @@
+/*
+ * A signal of any layout is copied to a buffer as whole complex data, transformed there, and copied
+ * out. Transforms are slow to build, so the latest are kept. They belong to no plan, since a graph
+ * may outlive its plan.
+ */
+#include "libraries/fft/transform.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "lib/macros.h"
+#include "libraries/fft/stockham.h"
+#include "libraries/fft/vkfft.h"
+#include "runtime/base/status.h"
+
+enum {
+	KEPT_COUNT = 64,
+	KEPT_BYTES = 256 << 20, /* beyond those that are always kept */
+	ALWAYS_KEPT = 3,
+	CPU_RUN = 128,
+};
+
+struct built {
+	TAILQ_ENTRY(built) in_list;
+	cl_command_queue commands; /* each stream needs a buffer of its own */
+	struct transform_shape shape;
+	cl_mem buffer;
+	size_t buffer_size;
+	struct vkfft *vkfft; /* or else: */
+	struct stockham stockham;
+};
+
+static const char source[] =
+#include "libraries/fft/convert.inc"
+	;
+
+static struct cocl_kernel convert_single = { .name = "convert",
+					     .definitions =
+						     "#define REAL float\n#define COMPLEX float2",
+					     .source = source };
+static struct cocl_kernel convert_double = { .name = "convert",
+					     .definitions =
+						     "#define REAL double\n#define COMPLEX double2",
+					     .source = source,
+					     .uses_double = true };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static TAILQ_HEAD(, built) kept = TAILQ_HEAD_INITIALIZER(kept); /* the latest first */
+
+/* OpenCL keeps whatever queued commands still need. */
+static void discard(struct built *built)
+{
+	if (built->vkfft)
+		vkfft_destroy(built->vkfft);
+	if (built->buffer)
+		clReleaseMemObject(built->buffer);
+	free(built);
+}
+
+static void discard_oldest(void)
+{
+	size_t count = 0;
+	size_t bytes = 0;
+	struct built *next;
+
+	for (struct built *built = TAILQ_FIRST(&kept); built; built = next) {
+		next = TAILQ_NEXT(built, in_list);
+		if (++count > ALWAYS_KEPT)
+			bytes += built->buffer_size;
+		if (count > KEPT_COUNT || bytes > KEPT_BYTES) {
+			TAILQ_REMOVE(&kept, built, in_list);
+			discard(built);
+		}
+	}
+}
+
+/* Replace its buffer by one for COUNT complex numbers. */
+static cudaError_t allocate(struct built *built, const struct cocl_queue *queue, uint64_t count)
+{
+	cl_int result;
+
+	if (__builtin_mul_overflow(count, built->shape.element_size, &built->buffer_size))
+		return cudaErrorMemoryAllocation;
+	if (built->buffer)
+		clReleaseMemObject(built->buffer);
+	built->buffer = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, built->buffer_size, NULL,
+				       &result);
+	if (coclCheckOpencl(result, "allocate working memory for cuFFT") != cudaSuccess)
+		return cudaErrorMemoryAllocation;
+	return cudaSuccess;
+}
+
+/* On a GPU, VkFFT is the faster. */
+static cudaError_t build(struct built *built, const struct cocl_queue *queue)
+{
+	if (vkfft_suits(queue)) {
+		TRY(allocate(built, queue, shape_element_count(&built->shape)));
+		built->vkfft = vkfft_create(queue, &built->shape, built->buffer);
+	}
+	if (built->vkfft)
+		return cudaSuccess;
+	TRY(allocate(built, queue, stockham_plan(&built->stockham, &built->shape)));
+	return stockham_prepare(&built->stockham, queue, built->buffer);
+}
+
+/* The result is not in the list. */
+static cudaError_t take(const struct cocl_queue *queue, const struct transform_shape *shape,
+			struct built **result)
+{
+	cudaError_t status;
+
+	for (*result = TAILQ_FIRST(&kept); *result; *result = TAILQ_NEXT(*result, in_list)) {
+		if ((*result)->commands == queue->commands &&
+		    memcmp(&(*result)->shape, shape, sizeof *shape) == 0) {
+			TAILQ_REMOVE(&kept, *result, in_list);
+			return cudaSuccess;
+		}
+	}
+	*result = malloc(sizeof **result);
+	if (!*result)
+		return cudaErrorMemoryAllocation;
+	**result = (struct built){ .commands = queue->commands, .shape = *shape };
+	status = build(*result, queue);
+	if (status != cudaSuccess)
+		discard(*result);
+	return status;
+}
+
+static cudaError_t convert(const struct cocl_queue *queue, const struct built *built,
+			   struct signal signal, int64_t copy_start)
+{
+	signal.copy_start = copy_start;
+	signal.run = queue->is_cpu ? CPU_RUN : 1;
+	return coclEnqueueKernel(
+		queue, shape_is_double(&built->shape) ? &convert_double : &convert_single, &signal,
+		sizeof signal, built->buffer,
+		divide_up(shape_element_count(&built->shape), COCL_GROUP_SIZE * signal.run));
+}
+
+static cudaError_t run_locked(const struct cocl_queue *queue, const struct transform *transform)
+{
+	struct transform_shape shape = {
+		.batch_count = transform->input.batch_count,
+		.element_size = 2 * (transform->is_double ? sizeof(double) : sizeof(float))
+	};
+	int64_t result_start = 0;
+	struct built *built;
+
+	memcpy(shape.lengths, transform->input.lengths, sizeof shape.lengths);
+	TRY(take(queue, &shape, &built));
+	discard_oldest();
+	TAILQ_INSERT_HEAD(&kept, built, in_list);
+	TRY(convert(queue, built, transform->input, 0));
+	if (built->vkfft)
+		TRY(coclCheckOpencl(vkfft_enqueue(built->vkfft), "run a transform with VkFFT"));
+	else
+		TRY(stockham_enqueue(&built->stockham, &result_start));
+	return convert(queue, built, transform->output, result_start);
+}
+
+static cudaError_t run(const struct cocl_queue *queue, const void *transform)
+{
+	cudaError_t status;
+
+	pthread_mutex_lock(&lock);
+	status = run_locked(queue, transform);
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+cudaError_t transform_submit(const struct transform *transform, cudaStream_t stream)
+{
+	return coclSubmit(stream, run, transform, sizeof *transform);
+}

@@ -1,0 +1,145 @@
+/* The files that a linker or a loader reads. Each is opened once, and read as far as needed. */
+#ifndef COCL_LINKING_BINARY_H
+#define COCL_LINKING_BINARY_H
+
+#include <elf.h>
+
+#include "lib/reader.h"
+#include "linking/text.h"
+#include "symbols/object.h"
+
+enum content {
+	CONTENT_UNKNOWN,
+	CONTENT_TEXT,
+	CONTENT_OBJECT,
+	CONTENT_SHARED, /* a library or a PIE */
+	CONTENT_EXECUTABLE,
+	CONTENT_ARCHIVE,
+	CONTENT_LLVM_BITCODE,
+	CONTENT_GCC_BITCODE, /* an object that holds no machine code */
+	CONTENT_FOREIGN,     /* Mach-O or COFF */
+};
+
+struct architecture {
+	uint16_t machine; /* EM_NONE if it is not known */
+	unsigned bits;
+};
+
+struct symbol_list {
+	LIST_OF(const struct symbol *);
+};
+
+/* A file, or a member of an archive. */
+struct unit {
+	struct binary *binary;
+	const struct member *member; /* for a library's bytes, call unit_member */
+	const char *label;
+	enum content content;
+	struct object object; /* the symbols that a linker reads */
+	const char *problem;  /* why they cannot be read, or NULL */
+	bool is_read;
+};
+
+/* A definition that a file offers to a link. In an archive, the unit may not be read yet. */
+struct offer {
+	const char *name;
+	struct unit *unit;
+};
+
+struct offers {
+	LIST_OF(struct offer);
+};
+
+/* What the loader reads in an executable or a shared library. */
+struct dynamic_facts {
+	const char *interpreter; /* or NULL, as the next two */
+	const char *rpath;
+	const char *runpath;
+	bool skips_default_folders;
+	struct words versions; /* those that it defines */
+	struct {
+		LIST_OF(struct version_need);
+	} version_needs;
+};
+
+struct version_need {
+	const char *library;
+	const char *version;
+};
+
+struct binary {
+	const char *path;
+	enum content content;
+	struct input input;
+	struct unit *units; /* one for each of input.members */
+
+	/* Private. */
+	struct binary *opened_before;
+	const char *unmapped_path; /* in full, while the file is not mapped */
+	struct offers *offers;
+	struct object *all_symbols;
+	struct table *exports;
+};
+
+/* NULL if PATH is not a file that can be read. */
+struct binary *binary_open(const char *path);
+
+/* Call this on changing the working folder. */
+void binary_forget_paths(void);
+
+/* Close every file that was opened. Nothing that was read from one may be used again. */
+void binary_close_all(void);
+
+/* Returns UNIT, with its content and symbols read. */
+struct unit *unit_read(struct unit *unit);
+
+/* Its member, with the bytes mapped. */
+const struct member *unit_member(const struct unit *unit);
+
+bool units_are_identical(const struct unit *unit, const struct unit *other);
+
+/* The unit of a file that is not an archive. */
+struct unit *binary_unit(struct binary *binary);
+
+/* The first member of a thin archive that cannot be read, or NULL. */
+const struct unit *binary_lost_member(const struct binary *archive);
+
+/* From an archive's index if it has one. */
+const struct offers *binary_offers(struct binary *binary);
+
+/* The unit that defines main, or NULL. */
+struct unit *binary_find_main(struct binary *binary);
+
+/* It is no template, inline function or other weak definition. */
+bool offer_is_strong(struct offer offer);
+
+/* With the local ones, unless the file is stripped. */
+const struct object *unit_all_symbols(struct unit *unit);
+
+/* A global definition of a file that is not an archive, or NULL. VERSION may be NULL for any. */
+const struct symbol *binary_find_export(struct binary *binary, const char *name,
+					const char *version);
+
+struct architecture binary_architecture(struct binary *binary);
+bool architecture_suits(struct architecture first, struct architecture second);
+const char *architecture_name(struct architecture architecture);
+const char *binary_architecture_name(struct binary *binary);
+
+/* The name that programs record for a shared library. */
+const char *binary_soname(struct binary *binary);
+
+bool symbol_is_export(const struct symbol *symbol);
+bool symbol_is_strong_export(const struct symbol *symbol);
+bool symbol_is_strong_import(const struct symbol *symbol);
+bool symbol_is_hidden(const struct symbol *symbol);
+
+/* In binary-elf.c. */
+struct dynamic_facts binary_dynamic_facts(struct binary *binary);
+
+/*
+ * The first section whose name fits one of PATTERNS, as for text_fits. It has failed if none. With
+ * no section headers, ".rodata" and ".nv_fatbin" still give bytes that hold those.
+ */
+struct reader unit_section(const struct unit *unit, const char *patterns);
+
+#endif

@@ -1,0 +1,243 @@
+#include "linking/folders.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+
+#define LINKABLE_NAMES "*.o *.a *.so *.so.[0-9]*"
+#define SOURCE_NAMES "*.[ch] *.cc *.[ch]pp *.cxx *.cu"
+#define INSTALL_FOLDERS "lib lib32 lib64 libs bin build* Debug Release"
+#define SHARED_PARENTS "/ /usr /usr/lib /usr/local /opt /home /tmp /var/tmp"
+#define INSTALLED_TREES "/usr/* /lib* /bin/* /opt/* /nix/store/* /gnu/store/*"
+#define PACKAGE_TREES "*/site-packages/* */dist-packages/* */node_modules/*"
+
+struct pending_folder {
+	const char *path;
+	unsigned depth_left;
+};
+
+struct walk {
+	struct nearby *nearby;
+	struct words *files;
+	struct words *sources; /* or NULL */
+	size_t entry_count;
+	LIST_OF(struct pending_folder);
+};
+
+static const char *multiarch_pattern(struct architecture architecture)
+{
+	switch (architecture.machine) {
+	case EM_386:
+		return "i386-linux-*";
+	case EM_X86_64:
+		return "x86_64-linux-gnu";
+	case EM_AARCH64:
+		return "aarch64-linux-gnu";
+	default:
+		return "*-linux-*";
+	}
+}
+
+struct words folders_of_system(struct architecture architecture, bool with_local)
+{
+	const char *prefixes = with_local ? "{/usr/local,,/usr}" : "{,/usr}";
+	struct words folders =
+		path_glob(text_format("%s/lib/%s", prefixes, multiarch_pattern(architecture)));
+	struct words plain =
+		path_glob(text_format("%s/lib{%d,}", prefixes, architecture.bits == 32 ? 32 : 64));
+
+	words_add_all(&folders, &plain);
+	return folders;
+}
+
+struct words folders_of_cuda(void)
+{
+	const char *nvcc = path_of_command("nvcc");
+	struct words roots = { 0 }, installed = path_glob("{/usr/local,/opt}/cuda*"),
+		     folders = { 0 };
+
+	if (nvcc)
+		LIST_ADD(&roots, path_folder(path_folder(path_resolve(nvcc))));
+	FOR_EACH (variable, WORDS("CUDA_HOME", "CUDA_PATH"))
+		if (getenv(variable))
+			LIST_ADD(&roots, getenv(variable));
+	words_add_all(&roots, &installed);
+	FOR_EACH (root, &roots)
+		FOR_EACH (name, WORDS("lib64", "lib", "lib64/stubs"))
+			if (path_exists(path_join(root, name)))
+				LIST_ADD(&folders, path_join(root, name));
+	return folders;
+}
+
+bool folder_is_system(const char *folder)
+{
+	const char *path = path_resolve(folder);
+
+	if (text_starts(path, "/usr/"))
+		path += strlen("/usr");
+	return text_fits(path, "/lib /lib32 /lib64 /lib/gcc/*") ||
+	       (text_fits(path, "/lib/*-linux-*") && text_is(path_folder(path), "/lib"));
+}
+
+static bool is_shared_parent(const char *folder)
+{
+	return text_fits(path_resolve(folder), SHARED_PARENTS) ||
+	       text_is(path_resolve(folder), getenv("HOME"));
+}
+
+/* The working folder or, from one such as "build", its parent. */
+static const char *project_root(void)
+{
+	const char *here = path_resolve(".");
+
+	return text_fits(path_name(here), INSTALL_FOLDERS) && !is_shared_parent("..")
+		       ? path_folder(here)
+		       : here;
+}
+
+bool path_is_installed(const char *path)
+{
+	const char *resolved = path_resolve(path), *conda = getenv("CONDA_PREFIX");
+
+	if (text_fits(resolved, PACKAGE_TREES) || (conda && *conda && text_starts(resolved, conda)))
+		return true;
+
+	/* In a container, the project itself is often in /usr/src or /opt. */
+	return text_fits(resolved, INSTALLED_TREES) &&
+	       (text_fits(resolved, "/usr/lib* /usr/bin/*") || is_shared_parent(".") ||
+		!text_starts(text_format("%s/", resolved), text_format("%s/", project_root())));
+}
+
+bool folder_holds_stubs(const char *folder)
+{
+	return text_is(path_name(path_resolve(folder)), "stubs");
+}
+
+void nearby_add_folder(struct nearby *nearby, const char *folder)
+{
+	if (words_have(&nearby->users_folders, folder) || folder_is_system(folder))
+		return;
+	LIST_ADD(&nearby->users_folders, folder);
+
+	bool is_here = text_is(folder, ".");
+	const char *trimmed = text_ends(folder, "/") ? path_folder(folder) : folder;
+	const char *parent = is_here ? ".." : path_folder(trimmed);
+	if (!is_shared_parent(folder))
+		words_add_new(&nearby->trees, folder);
+	if (text_fits(path_name(is_here ? path_resolve(folder) : trimmed), INSTALL_FOLDERS) &&
+	    !is_shared_parent(parent))
+		words_add_new(&nearby->trees, parent);
+}
+
+/* Each folder is listed once, and looked into once. */
+static bool is_first_visit(struct nearby *nearby, const char *folder, const char *purpose)
+{
+	struct stat status;
+
+	return stat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
+	       table_mark(&nearby->visited, text_format("%ju %ju %s", (uintmax_t)status.st_dev,
+							(uintmax_t)status.st_ino, purpose));
+}
+
+static void visit(struct walk *walk, struct pending_folder folder)
+{
+	bool lists = is_first_visit(walk->nearby, folder.path, "files");
+	bool descends = folder.depth_left && is_first_visit(walk->nearby, folder.path, "folders");
+	struct dirent **entries = NULL;
+	bool has_sources = lists && walk->sources && !path_is_installed(folder.path);
+	int count = lists || descends ? scandir(folder.path, &entries, NULL, alphasort) : 0;
+
+	for (int i = 0; i < count; i++) {
+		const char *name = text_format("%s", entries[i]->d_name);
+		bool is_hidden = name[0] == '.' && !text_is(name, ".libs");
+
+		if (text_fits(name, LINKABLE_NAMES) && entries[i]->d_type != DT_DIR) {
+			if (lists)
+				LIST_ADD(walk->files, path_join(folder.path, name));
+		} else if (walk->sources && entries[i]->d_type != DT_DIR &&
+			   text_fits(name, SOURCE_NAMES)) {
+			if (has_sources && !is_hidden)
+				LIST_ADD(walk->sources, path_join(folder.path, name));
+		} else if (descends && !is_hidden && entries[i]->d_type != DT_REG) {
+			LIST_ADD(walk, ((struct pending_folder){ path_join(folder.path, name),
+								 folder.depth_left - 1 }));
+		}
+		free(entries[i]);
+	}
+	free(entries);
+	walk->entry_count += MAX(count, 0);
+}
+
+static void queue_folders(struct walk *walk, const struct words *folders, unsigned depth)
+{
+	FOR_EACH (folder, folders)
+		LIST_ADD(walk, ((struct pending_folder){ folder, depth }));
+}
+
+static void queue_far_folders(struct walk *walk)
+{
+	struct words folders = words_split(getenv("LD_LIBRARY_PATH"), ":");
+	struct words cuda = folders_of_cuda();
+	struct words others = path_glob("{/usr/lib/llvm-*/lib,{/opt/*,/usr/local{,/*}}/lib{,64}}");
+
+	if (getenv("CONDA_PREFIX"))
+		LIST_ADD(&folders, path_join(getenv("CONDA_PREFIX"), "lib"));
+	queue_folders(walk, &folders, 0);
+	queue_folders(walk, &cuda, 0);
+	queue_folders(walk, &others, 0);
+	queue_folders(walk, &walk->nearby->system_folders, 1);
+}
+
+static void list_scope(struct nearby *nearby, enum scope scope)
+{
+	struct walk walk = { .nearby = nearby, .files = &nearby->files[scope] };
+
+	if (scope == SCOPE_PROJECT) {
+		walk.sources = &nearby->sources;
+		nearby_add_folder(nearby, ".");
+		queue_folders(&walk, &nearby->users_folders, 0);
+		queue_folders(&walk, &nearby->trees, SEARCH_DEPTH_LIMIT);
+	} else if (scope == SCOPE_SYSTEM) {
+		queue_folders(&walk, &nearby->system_folders, 0);
+	} else {
+		queue_far_folders(&walk);
+	}
+	for (size_t i = 0; i < walk.count && walk.entry_count < SEARCH_ENTRY_LIMIT; i++)
+		if (scope != SCOPE_PROJECT || !folder_is_system(walk.items[i].path))
+			visit(&walk, walk.items[i]);
+}
+
+const struct words *nearby_files(struct nearby *nearby, enum scope scope)
+{
+	while (nearby->scopes_listed <= scope)
+		list_scope(nearby, nearby->scopes_listed++);
+	return &nearby->files[scope];
+}
+
+const struct words *nearby_sources(struct nearby *nearby)
+{
+	nearby_files(nearby, SCOPE_PROJECT);
+	return &nearby->sources;
+}
+
+struct words nearby_libraries(struct nearby *nearby, const char *stem)
+{
+	struct words paths = { 0 };
+
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+		FOR_EACH (path, nearby_files(nearby, scope))
+			if (strstr(path, stem) && !text_ends(path, ".o") &&
+			    text_is(path_library_stem(path), stem))
+				LIST_ADD(&paths, path);
+	return paths;
+}
+
+struct words nearby_named(struct nearby *nearby, const char *name)
+{
+	struct words paths = { 0 };
+
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+		FOR_EACH (path, nearby_files(nearby, scope))
+			if (text_is(path_name(path), name) && path_is_file(path))
+				LIST_ADD(&paths, path);
+	return paths;
+}

@@ -1,0 +1,46 @@
+# Link symbols after it.
+noinst_LTLIBRARIES += linking/liblinking.la
+linking_liblinking_la_SOURCES = \
+	linking/audit-mixes.c \
+	linking/audit-order.c \
+	linking/audit-set.h \
+	linking/audit-symbols.c \
+	linking/audit-system.c \
+	linking/audit.c \
+	linking/audit.h \
+	linking/binary-elf.c \
+	linking/binary.c \
+	linking/binary.h \
+	linking/command-edit.c \
+	linking/command.c \
+	linking/command.h \
+	linking/confine.c \
+	linking/confine.h \
+	linking/driver.c \
+	linking/folders.c \
+	linking/folders.h \
+	linking/hwcaps.c \
+	linking/hwcaps.h \
+	linking/line.c \
+	linking/line.h \
+	linking/link-inputs.c \
+	linking/link.c \
+	linking/link.h \
+	linking/loader.c \
+	linking/loader.h \
+	linking/log-text.c \
+	linking/log-text.h \
+	linking/pool.c \
+	linking/pool.h \
+	linking/process.c \
+	linking/process.h \
+	linking/script.c \
+	linking/script.h \
+	linking/text.c \
+	linking/text.h \
+	linking/trial.c \
+	linking/trial.h \
+	linking/wrapper.c \
+	linking/wrapper.h
+linking_liblinking_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(XXHASH_CFLAGS)
+linking_liblinking_la_LIBADD = $(ELF_LIBS) $(IBERTY_LIBS) $(XXHASH_LIBS)

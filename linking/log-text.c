@@ -1,0 +1,202 @@
+#include "linking/log-text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <regex.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum {
+	ESCAPE = '\033',
+	NARROWEST_TERMINAL = 40,
+	WIDEST_TERMINAL = 300,
+	LONGEST_PREFIX = 160,
+};
+
+/* What log viewers and mail put before a line: dates, times, "#12 3.45" from Docker, and "> ". */
+#define DATE "[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ]|[A-Z][a-z]{2} +[0-9]+ "
+#define TIME "[0-9]{1,2}:[0-9]{2}:[0-9]{2}([.,:][0-9]+)?(Z| ?[-+][0-9:]{4,5}| [AP]M)?"
+#define LINE_PREFIX                                                       \
+	"^((> )|([^\t]*\t[^\t]*\t)?[[(]?(" DATE ")?" TIME "[])]?:?( |$)|" \
+	"#[0-9]+ [0-9]+\\.[0-9]+ |\\[ *[0-9]+\\.[0-9]+\\] |##\\[[a-z]+\\])+"
+
+static const struct {
+	const char *fancy;
+	const char *plain;
+} plain_forms[] = {
+	{ "\ufeff", "" },  { "\u200b", "" },   { "\u00a0", " " },  { "\u2018", "'" },
+	{ "\u2019", "'" }, { "\u201c", "\"" }, { "\u201d", "\"" },
+};
+
+static const char *skip_escape(const char *at, const char *end)
+{
+	char introducer = *at++;
+
+	if (introducer == '[') {
+		while (at < end && *at >= ' ' && *at < '@')
+			at++;
+	} else if (introducer == ']') {
+		while (at < end && *at != '\a' && *at != '\\' && *at != '\n')
+			at++;
+	} else if (introducer != '(') {
+		return at;
+	}
+	return at + (at < end);
+}
+
+static const char *copy_character(const char *at, char **out)
+{
+	for (size_t i = 0; (*at & 0x80) && i < ARRAY_SIZE(plain_forms); i++)
+		if (text_starts(at, plain_forms[i].fancy)) {
+			*out = mempcpy(*out, plain_forms[i].plain, strlen(plain_forms[i].plain));
+			return at + strlen(plain_forms[i].fancy);
+		}
+	if (*at == '\r' && at[1] != '\n' && at[1] != '\r')
+		*(*out)++ = '\n';
+	else if (!iscntrl((unsigned char)*at) || *at == '\n' || *at == '\t')
+		*(*out)++ = *at;
+	return at + 1;
+}
+
+char *log_strip_controls(char *text, size_t size)
+{
+	const char *at = text, *end = text + size;
+	char *out = text;
+
+	while (at < end) {
+		if (*at == ESCAPE && at + 1 < end)
+			at = skip_escape(at + 1, end);
+		else
+			at = copy_character(at, &out);
+	}
+	*out = '\0';
+	return text;
+}
+
+static const char *next_line(const char *line)
+{
+	const char *end = strchrnul(line, '\n');
+
+	return end + (*end == '\n');
+}
+
+/* A terminal that wraps leaves lines of exactly its width, and none longer. Returns 0 if not. */
+static size_t find_wrap_width(const char *text)
+{
+	size_t width = 0, full_lines = 0;
+	const char *full_line = NULL;
+
+	for (const char *line = text; *line; line = next_line(line)) {
+		size_t size = strcspn(line, "\n");
+
+		if (size > width) {
+			width = size;
+			full_lines = 1;
+			full_line = line;
+		} else if (size == width && size && strncmp(line, full_line, size / 4) != 0) {
+			/* Messages of one form are often as long as each other. */
+			full_lines++;
+		}
+	}
+	bool is_usual_width = width == 80 || width == 100 || width == 120 || width == 132;
+	bool is_wrapped = full_lines >= (is_usual_width ? 1 : 2);
+	return is_wrapped && width >= NARROWEST_TERMINAL && width <= WIDEST_TERMINAL ? width : 0;
+}
+
+/* Whether LINE is a new message, though the one before it fills the width. */
+static bool starts_a_message(const char *line)
+{
+	static const char *const openings[] = { "/usr/bin/ld", "collect2:", "make:",  "make[",
+						">>> ",	       "clang:",    "ninja:", "ld: ",
+						"ld.lld: ",    "mold: " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
+		if (text_starts(line, openings[i]))
+			return true;
+	return false;
+}
+
+static size_t prefix_size(const regex_t *prefix, const char *line, size_t size)
+{
+	char start[LONGEST_PREFIX];
+	regmatch_t match;
+
+	snprintf(start, sizeof start, "%.*s", (int)MIN(size, sizeof start), line);
+	return regexec(prefix, start, 1, &match, 0) == 0 ? match.rm_eo : 0;
+}
+
+static const char *restore_lines(const char *text)
+{
+	size_t width = find_wrap_width(text);
+	struct buffer lines = { 0 };
+	bool may_continue = false;
+	regex_t prefix;
+
+	if (regcomp(&prefix, LINE_PREFIX, REG_EXTENDED) != 0)
+		pool_check(NULL);
+	for (const char *line = text; *line; line = next_line(line)) {
+		size_t size = strcspn(line, "\n");
+		size_t skipped = prefix_size(&prefix, line, size);
+
+		if (may_continue && !skipped && !starts_a_message(line))
+			buffer_truncate(&lines, lines.size - 1);
+		buffer_add(&lines, line + skipped, size - skipped);
+		buffer_add_text(&lines, "\n");
+		may_continue = width && size == width;
+	}
+	regfree(&prefix);
+	return text_replace(text_take(&lines), " \\\n", " ");
+}
+
+static bool read_stream(FILE *stream, const char *name, struct buffer *text, struct error *error)
+{
+	char piece[BUFSIZ];
+
+	for (size_t size; (size = fread(piece, 1, sizeof piece, stream));) {
+		if (text->size + size > LOG_SIZE_LIMIT)
+			return error_set(error, name, 0,
+					 "the log is larger than %d MiB: pass the part that fails",
+					 LOG_SIZE_LIMIT >> 20);
+		if (memchr(piece, 0, size))
+			return error_set(error, name, 0,
+					 "not a text log: it is binary, compressed or UTF-16");
+		buffer_add(text, piece, size);
+	}
+	return !ferror(stream) || error_set(error, name, errno, "cannot read");
+}
+
+static bool check_line_count(const char *text, const char *name, struct error *error)
+{
+	size_t count = 0;
+
+	for (const char *line = text; *line; line = next_line(line))
+		if (++count > LOG_LINE_LIMIT)
+			return error_set(error, name, 0,
+					 "the log has more than %d lines: pass the part that fails",
+					 LOG_LINE_LIMIT);
+	return true;
+}
+
+const char *log_name(const char *path)
+{
+	return text_is(path, "-") ? "standard input" : path;
+}
+
+const char *log_read(const char *path, struct error *error)
+{
+	bool is_stdin = text_is(path, "-");
+	FILE *stream = is_stdin ? stdin : fopen(path, "re");
+	struct buffer text = { 0 };
+
+	if (!stream) {
+		error_set(error, path, errno, "cannot open");
+		return NULL;
+	}
+	bool ok = read_stream(stream, log_name(path), &text, error);
+	if (!is_stdin)
+		fclose(stream);
+	size_t size = text.size;
+	char *raw = text_take(&text);
+	ok = ok && check_line_count(log_strip_controls(raw, size), log_name(path), error);
+	return ok ? restore_lines(raw) : NULL;
+}

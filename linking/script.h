@@ -1,0 +1,32 @@
+/* Linker scripts and version scripts, as far as they bear on inputs and symbols. */
+#ifndef COCL_LINKING_SCRIPT_H
+#define COCL_LINKING_SCRIPT_H
+
+#include "linking/binary.h"
+
+#define SCRIPT_DEPTH_LIMIT 16
+
+/* For one input of a link, with all the scripts that it leads to. */
+#define SCRIPT_INPUT_LIMIT 100000 /* a file that is not found counts once for each folder */
+#define SCRIPT_FOLDER_LIMIT 1000
+#define SCRIPT_SIZE_LIMIT (16 << 20)
+
+struct script_input {
+	const char *word; /* "-lz" or a path */
+	bool is_grouped;
+	bool as_needed;
+};
+
+struct script {
+	LIST_OF(struct script_input);
+	struct words folders;
+	struct words provided;
+	bool is_script; /* it has a command that a linker knows */
+};
+
+struct script script_read(struct binary *binary);
+
+/* The names that a version script exports one by one, rather than by a pattern. */
+struct words version_script_names(struct binary *binary);
+
+#endif

@@ -1,0 +1,77 @@
+#include "runtime/allocation/allocate.h"
+
+#include <inttypes.h>
+
+#include "runtime/allocation/mirror.h"
+#include "runtime/allocation/ownership.h"
+#include "runtime/allocation/pool.h"
+#include "runtime/base/log.h"
+#include "runtime/base/status.h"
+#include "runtime/memory/advice.h"
+#include "runtime/memory/memory-model.h"
+
+/* Once for each cause: some programs find how much there is by asking for less and less. */
+static void report_shortage(struct context *context, const struct allocation *allocation)
+{
+	static atomic_bool limit_reported;
+	static atomic_bool shortage_reported;
+	const struct device *device = context->device;
+
+	if (allocation->size > device->allocation_limit &&
+	    allocation->size <= device->memory_bytes) {
+		if (!atomic_exchange(&limit_reported, true))
+			log_problem("cannot allocate %" PRIu64
+				    " bytes: the largest allocation that %s allows is %" PRIu64,
+				    allocation->size, device->name, device->allocation_limit);
+	} else if (!atomic_exchange(&shortage_reported, true)) {
+		log_problem("cannot allocate %" PRIu64 " bytes: out of memory on %s, where %" PRIu64
+			    " of %" PRIu64 " are in use",
+			    allocation->size, device->name, heap_used_bytes(context),
+			    device->memory_bytes);
+	}
+}
+
+static cudaError_t find_room(struct context *context, struct allocation *allocation)
+{
+	if (heap_allocate(context, allocation) == cudaSuccess)
+		return cudaSuccess;
+	TRY(context_synchronize(context));
+	heap_trim(context, 0);
+	if (heap_allocate(context, allocation) == cudaSuccess)
+		return cudaSuccess;
+	report_shortage(context, allocation);
+	return cudaErrorMemoryAllocation;
+}
+
+static cudaError_t start_managed(const struct allocation *allocation)
+{
+	if (!advice_forget(
+		    (struct region){ .address = allocation->address, .size = allocation->size }))
+		return cudaErrorMemoryAllocation;
+	return memory_is_lent(allocation) ? mirror_add_managed(allocation) : cudaSuccess;
+}
+
+cudaError_t allocate_memory(struct context *context, struct allocation *allocation)
+{
+	cudaError_t status;
+
+	TRY(find_room(context, allocation));
+	status =
+		allocation->type == cudaMemoryTypeManaged ? start_managed(allocation) : cudaSuccess;
+	if (status != cudaSuccess)
+		heap_free(allocation->address);
+	return status;
+}
+
+bool allocate_release(uint64_t address)
+{
+	struct allocation allocation;
+
+	if (!heap_find(address, &allocation))
+		return false;
+	ownership_remove(memory_pointer(address));
+	if (allocation.type != cudaMemoryTypeDevice)
+		mirror_forget(address);
+	pool_discharge(&allocation);
+	return heap_free(address);
+}

@@ -1,0 +1,564 @@
+#include "runtime/allocation/mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/base/settings.h"
+#include "runtime/base/status.h"
+#include "runtime/base/tree.h"
+#include "runtime/cudart/export.h"
+#include "runtime/device/completion.h"
+#include "runtime/module/kernel.h"
+#include "runtime/stream/transfer.h"
+
+enum {
+	MERGE_CHUNK = 256,
+	LOWEST_ADDRESS = 1 << 16,
+};
+
+struct mirror {
+	struct context *context;
+	uint64_t host;
+	uint64_t device;
+	uint64_t size;
+	uint8_t *sent; /* what the device has; NULL if the memory is mapped instead */
+	bool was_sent;
+	/* Kernels know the device's address, so any may use it unseen. Else they go by a window. */
+	bool is_exposed;
+	bool is_for_all;
+	const struct stream *stream; /* if not, the one that may use it, or NULL */
+	LIST_ENTRY(mirror) in_list;
+
+	/* For the launch under way. */
+	bool is_wanted;
+	bool may_change;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, mirror) mirrors;
+static void *by_address; /* a tree of the same */
+static atomic_size_t mirror_count;
+
+void mirror_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void mirror_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static int compare_mirrors(const void *left_mirror, const void *right_mirror)
+{
+	const struct mirror *left = left_mirror;
+	const struct mirror *right = right_mirror;
+
+	if (left->host != right->host)
+		return tree_compare_numbers(left->host, right->host);
+	return tree_compare_numbers((uintptr_t)left->context, (uintptr_t)right->context);
+}
+
+/* Any context's will do if CONTEXT is NULL. */
+static struct mirror *find_mirror(struct context *context, uint64_t host)
+{
+	struct mirror *mirror = tree_find_from(&(struct mirror){ .context = context, .host = host },
+					       &by_address, compare_mirrors);
+
+	return mirror && mirror->host == host && (!context || mirror->context == context) ? mirror
+											  : NULL;
+}
+
+static struct mirror *add_mirror(struct context *context, const struct allocation *allocation,
+				 uint64_t device, bool is_copied)
+{
+	struct mirror *mirror = malloc(sizeof *mirror + (is_copied ? allocation->size : 0));
+
+	if (!mirror)
+		return NULL;
+	*mirror = (struct mirror){ .context = context,
+				   .host = allocation->address,
+				   .device = device,
+				   .size = allocation->size,
+				   .sent = is_copied ? (uint8_t *)(mirror + 1) : NULL };
+	if (!tsearch(mirror, &by_address, compare_mirrors)) {
+		free(mirror);
+		return NULL;
+	}
+	LIST_INSERT_HEAD(&mirrors, mirror, in_list);
+	mirror_count++;
+	return mirror;
+}
+
+static cl_int map(const struct mirror *mirror)
+{
+	return clEnqueueSVMMap(mirror->context->service_queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+			       memory_pointer(mirror->host), mirror->size, 0, NULL, NULL);
+}
+
+static cl_int unmap(const struct mirror *mirror)
+{
+	cl_command_queue queue = mirror->context->service_queue;
+	cl_int result = clEnqueueSVMUnmap(queue, memory_pointer(mirror->host), 0, NULL, NULL);
+
+	return result == CL_SUCCESS ? clFinish(queue) : result;
+}
+
+static void remove_mirror(struct mirror *mirror)
+{
+	if (!mirror->sent)
+		unmap(mirror);
+	if (mirror->device != mirror->host)
+		heap_free(mirror->device - mirror->device % HEAP_ALIGNMENT);
+	tdelete(mirror, &by_address, compare_mirrors);
+	LIST_REMOVE(mirror, in_list);
+	mirror_count--;
+	free(mirror);
+}
+
+/* The buffer model only reserves its addresses. */
+static cudaError_t open_pages(const struct mirror *mirror)
+{
+	uint64_t start = mirror->host - mirror->host % sysconf(_SC_PAGESIZE);
+
+	if (mprotect(memory_pointer(start), mirror->host + mirror->size - start,
+		     PROT_READ | PROT_WRITE) != 0)
+		return cudaErrorMemoryAllocation;
+	return cudaSuccess;
+}
+
+cudaError_t mirror_add_managed(const struct allocation *allocation)
+{
+	struct context *context = allocation->context;
+	cudaError_t status = cudaErrorMemoryAllocation;
+	struct mirror *mirror;
+
+	mirror_lock();
+	mirror = add_mirror(context, allocation, allocation->address, !context->device->uses_svm);
+	if (mirror) {
+		mirror->is_exposed = true;
+		mirror->is_for_all = allocation->flags != cudaMemAttachHost;
+		status = mirror->sent ? open_pages(mirror)
+				      : status_from_opencl(map(mirror), "map managed memory");
+		if (status != cudaSuccess)
+			remove_mirror(mirror);
+	}
+	mirror_unlock();
+	return status;
+}
+
+void mirror_attach(uint64_t address, const struct stream *stream, bool to_all)
+{
+	struct mirror *mirror;
+
+	mirror_lock();
+	mirror = find_mirror(NULL, address);
+	if (mirror) {
+		mirror->stream = stream;
+		mirror->is_for_all = to_all;
+	}
+	mirror_unlock();
+}
+
+void mirror_detach_all(const struct stream *stream)
+{
+	struct allocation allocation;
+
+	if (!mirror_count)
+		return;
+	mirror_lock();
+	for (struct mirror *mirror = LIST_FIRST(&mirrors); mirror;
+	     mirror = LIST_NEXT(mirror, in_list)) {
+		if (mirror->stream != stream || !heap_find(mirror->host, &allocation))
+			continue;
+		mirror->stream = NULL;
+		mirror->is_for_all = allocation.flags != cudaMemAttachHost;
+	}
+	mirror_unlock();
+}
+
+void mirror_forget(uint64_t address)
+{
+	mirror_lock();
+	for (struct mirror *mirror; (mirror = find_mirror(NULL, address));)
+		remove_mirror(mirror);
+	mirror_unlock();
+}
+
+void mirror_forget_all(const struct context *context)
+{
+	struct allocation allocation;
+	struct mirror *next;
+
+	mirror_lock();
+	for (struct mirror *mirror = LIST_FIRST(&mirrors); mirror; mirror = next) {
+		next = LIST_NEXT(mirror, in_list);
+		if (mirror->context == context ||
+		    (heap_find(mirror->host, &allocation) && allocation.context == context))
+			remove_mirror(mirror);
+	}
+	mirror_unlock();
+}
+
+static bool is_shared_with(const struct context *context, const struct allocation *allocation)
+{
+	if (memory_is_host_visible(context->device))
+		return !memory_is_lent(allocation);
+	return allocation->context == context && allocation->is_within_reach;
+}
+
+static cudaError_t copy_to_device(struct context *context, const struct allocation *allocation,
+				  struct mirror **mirror)
+{
+	/* The copy is aligned as the original is. */
+	uint64_t offset = allocation->address % HEAP_ALIGNMENT;
+	struct allocation copy = { .size = offset + allocation->size,
+				   .type = cudaMemoryTypeDevice,
+				   .internal = true,
+				   .original = allocation->address - offset };
+
+	TRY(heap_allocate(context, &copy));
+	*mirror = add_mirror(context, allocation, copy.address + offset, true);
+	if (*mirror)
+		return cudaSuccess;
+	heap_free(copy.address);
+	return cudaErrorMemoryAllocation;
+}
+
+static cudaError_t get_mirror(struct context *context, const struct allocation *allocation,
+			      struct mirror **mirror)
+{
+	*mirror = find_mirror(context, allocation->address);
+	if (!*mirror && allocation->type == cudaMemoryTypeManaged)
+		return api_unsupported("managed memory of another device in a kernel");
+	return *mirror ? cudaSuccess : copy_to_device(context, allocation, mirror);
+}
+
+/* Make *ADDRESS one that any kernel can use, now or later. */
+static void expose(struct mirror *mirror, uint64_t *address)
+{
+	*address += mirror->device - mirror->host;
+	if (!mirror->is_exposed)
+		mirror->is_exposed = mirror->is_for_all = true;
+}
+
+cudaError_t mirror_device_address(struct context *context, const struct allocation *allocation,
+				  uint64_t address, uint64_t *device_address)
+{
+	struct mirror *mirror;
+	cudaError_t status;
+
+	*device_address = address;
+	if (is_shared_with(context, allocation))
+		return cudaSuccess;
+	mirror_lock();
+	status = get_mirror(context, allocation, &mirror);
+	if (status == cudaSuccess)
+		expose(mirror, device_address);
+	mirror_unlock();
+	return status;
+}
+
+/* Whether WORD points into, or just past, host memory that the context's kernels cannot reach. */
+static bool is_out_of_reach(const struct context *context, uint64_t word,
+			    struct allocation *allocation)
+{
+	return word >= LOWEST_ADDRESS && word <= INT64_MAX &&
+	       (heap_find(word, allocation) || heap_find(word - 1, allocation)) &&
+	       allocation->type != cudaMemoryTypeDevice && !is_shared_with(context, allocation);
+}
+
+/* The host memory that one launch may use. */
+struct loans {
+	struct stream *stream;
+	uint64_t *words; /* its parameters */
+	size_t word_count;
+	bool has_word_out_of_reach;
+	bool has_windows;
+	struct buffer unnamed;	 /* allocations to which it may find pointers in memory */
+	struct buffer windows;	 /* the table of launch.h */
+	struct allocation table; /* that, on the device */
+};
+
+static void plan_loans(struct loans *loans, const struct operation *operation)
+{
+	const struct context *context = loans->stream->context;
+	struct allocation allocation;
+	bool names_pinned = false;
+
+	for (size_t i = 0; i < loans->word_count; i++) {
+		if (is_out_of_reach(context, loans->words[i], &allocation)) {
+			loans->has_word_out_of_reach = true;
+			names_pinned |= allocation.type == cudaMemoryTypeHost;
+		}
+	}
+	if (operation->kind != OPERATION_LAUNCH)
+		return;
+	if ((operation->launch.program->variant->code.flags & KERNEL_FOLLOWS_POINTERS) &&
+	    !memory_is_host_visible(context->device))
+		heap_list_out_of_reach(context, &loans->unnamed);
+	loans->has_windows = loans->unnamed.size || (names_pinned && settings_get()->may_translate);
+}
+
+static bool is_offered(const struct mirror *mirror, const struct stream *stream)
+{
+	return mirror->context == stream->context &&
+	       (mirror->is_for_all || mirror->stream == stream);
+}
+
+static bool has_offer(const struct stream *stream)
+{
+	bool found = false;
+
+	mirror_lock();
+	for (const struct mirror *mirror = LIST_FIRST(&mirrors); mirror && !found;
+	     mirror = LIST_NEXT(mirror, in_list))
+		found = is_offered(mirror, stream);
+	mirror_unlock();
+	return found;
+}
+
+/* Mark what a launch may use. Without windows, its parameters must point to the device's side. */
+static cudaError_t choose_mirrors(struct loans *loans)
+{
+	const struct allocation *unnamed = (const void *)loans->unnamed.data;
+	struct context *context = loans->stream->context;
+	struct allocation allocation;
+	struct mirror *mirror;
+
+	for (mirror = LIST_FIRST(&mirrors); mirror; mirror = LIST_NEXT(mirror, in_list))
+		mirror->is_wanted = is_offered(mirror, loans->stream);
+	for (size_t i = 0; i < loans->word_count; i++) {
+		if (!is_out_of_reach(context, loans->words[i], &allocation))
+			continue;
+		TRY(get_mirror(context, &allocation, &mirror));
+		if (!loans->has_windows)
+			expose(mirror, &loans->words[i]);
+		mirror->is_wanted = true;
+	}
+	for (size_t i = 0; i < loans->unnamed.size / sizeof *unnamed; i++) {
+		/* Another thread may have freed it since it was listed. */
+		if (!is_out_of_reach(context, unnamed[i].address, &allocation) ||
+		    allocation.type != cudaMemoryTypeHost)
+			continue;
+		TRY(get_mirror(context, &allocation, &mirror));
+		mirror->is_wanted = true;
+	}
+	return cudaSuccess;
+}
+
+static struct host_window *last_window(const struct buffer *windows)
+{
+	return (struct host_window *)(windows->data + windows->size) - 1;
+}
+
+/* A window takes in the margins of its memory, as far as no other memory lies there. */
+static void add_window(const void *node, VISIT visit, void *argument)
+{
+	const struct mirror *mirror = *(const struct mirror *const *)node;
+	struct buffer *windows = argument;
+	/* Memory that kernels use in place has no window to keep this one off it. */
+	uint64_t margin = mirror->context->device->reaches_pinned ? 0 : HEAP_MARGIN;
+	struct host_window window = { .start = mirror->host - MIN(mirror->host, margin),
+				      .end = mirror->host + mirror->size + margin,
+				      .shift = mirror->device - mirror->host };
+
+	if ((visit != postorder && visit != leaf) || !mirror->is_wanted || !window.shift ||
+	    windows->failed)
+		return;
+	last_window(windows)->end = MIN(last_window(windows)->end, mirror->host);
+	window.start = MAX(window.start, last_window(windows)->end);
+	buffer_add(windows, &window, sizeof window);
+}
+
+static cudaError_t send_windows(struct loans *loans)
+{
+	struct context *context = loans->stream->context;
+	struct buffer *windows = &loans->windows;
+	struct host_window *all;
+
+	buffer_add(windows, &(struct host_window){ 0 }, sizeof *all);
+	twalk_r(by_address, add_window, windows);
+	if (windows->failed)
+		return cudaErrorMemoryAllocation;
+	all = (struct host_window *)windows->data;
+	all->shift = last_window(windows) - all;
+	all->start = all[all->shift != 0].start;
+	all->end = last_window(windows)->end;
+	loans->table = (struct allocation){ .size = windows->size,
+					    .type = cudaMemoryTypeDevice,
+					    .internal = true };
+	TRY(heap_allocate(context, &loans->table));
+	return transfer_on_device(context, loans->table.address, (uintptr_t)all, windows->size);
+}
+
+/* The windows are in the order of the tree. */
+static void note_writes(const void *node, VISIT visit, void *argument)
+{
+	struct mirror *mirror = *(struct mirror *const *)node;
+	const struct host_window **window = argument;
+
+	if ((visit == postorder || visit == leaf) && mirror->is_wanted &&
+	    mirror->device != mirror->host)
+		mirror->may_change |= (++*window)->is_written;
+}
+
+static cudaError_t read_windows(const struct loans *loans)
+{
+	const struct host_window *window = (const void *)loans->windows.data;
+
+	TRY(transfer_on_device(loans->stream->context, (uintptr_t)window, loans->table.address,
+			       loans->windows.size));
+	twalk_r(by_address, note_writes, &window);
+	return cudaSuccess;
+}
+
+static bool is_chunk_same(const uint8_t *left, const uint8_t *right, uint64_t start, uint64_t size)
+{
+	return !memcmp(left + start, right + start, MIN(MERGE_CHUNK, size - start));
+}
+
+/* Only what lies between the first and the last change is sent. */
+static cudaError_t lend(struct mirror *mirror)
+{
+	const uint8_t *host = memory_pointer(mirror->host);
+	bool is_known = mirror->was_sent && mirror->device != mirror->host;
+	uint64_t end = align_up(mirror->size, MERGE_CHUNK);
+	uint64_t start = 0;
+
+	mirror->may_change = mirror->is_exposed;
+	if (!mirror->sent)
+		return status_from_opencl(unmap(mirror), "unmap managed memory");
+	while (is_known && start < end && is_chunk_same(host, mirror->sent, start, mirror->size))
+		start += MERGE_CHUNK;
+	while (is_known && start < end &&
+	       is_chunk_same(host, mirror->sent, end - MERGE_CHUNK, mirror->size))
+		end -= MERGE_CHUNK;
+	if (start == end)
+		return cudaSuccess;
+	end = MIN(end, mirror->size);
+	mirror->was_sent = true;
+	memcpy(mirror->sent + start, host + start, end - start);
+	return transfer_on_device(mirror->context, mirror->device + start,
+				  (uintptr_t)mirror->sent + start, end - start);
+}
+
+static void merge_changes(struct mirror *mirror, const uint8_t *received)
+{
+	uint8_t *host = memory_pointer(mirror->host);
+
+	for (uint64_t start = 0; start < mirror->size; start += MERGE_CHUNK) {
+		if (is_chunk_same(mirror->sent, received, start, mirror->size))
+			continue;
+		for (uint64_t i = start; i < MIN(start + MERGE_CHUNK, mirror->size); i++)
+			if (mirror->sent[i] != received[i])
+				host[i] = mirror->sent[i] = received[i];
+	}
+}
+
+static cudaError_t take_back(struct mirror *mirror)
+{
+	cudaError_t status;
+	uint8_t *received;
+
+	if (!mirror->sent)
+		return status_from_opencl(map(mirror), "map managed memory");
+	if (!mirror->may_change)
+		return cudaSuccess;
+	received = malloc(mirror->size);
+	if (!received)
+		return cudaErrorMemoryAllocation;
+	status = transfer_on_device(mirror->context, (uintptr_t)received, mirror->device,
+				    mirror->size);
+	if (status == cudaSuccess)
+		merge_changes(mirror, received);
+	free(received);
+	return status;
+}
+
+/* A failure leaves the two sides at odds, so it is sticky. */
+static cudaError_t move_wanted(struct context *context, cudaError_t (*move)(struct mirror *mirror))
+{
+	if (context->is_hung)
+		return context->sticky_error;
+	for (struct mirror *mirror = LIST_FIRST(&mirrors); mirror;
+	     mirror = LIST_NEXT(mirror, in_list)) {
+		cudaError_t status = mirror->is_wanted ? move(mirror) : cudaSuccess;
+
+		if (status != cudaSuccess)
+			context_fail(context, status);
+	}
+	return context->sticky_error;
+}
+
+static cudaError_t launch_with_loans(struct loans *loans, struct operation *operation)
+{
+	struct context *context = loans->stream->context;
+	cudaError_t return_status;
+	cudaError_t status;
+
+	TRY(choose_mirrors(loans));
+	if (loans->has_windows) {
+		TRY(send_windows(loans));
+		operation->launch.host_windows = loans->table.address;
+	}
+	status = move_wanted(context, lend);
+	if (status == cudaSuccess)
+		status = stream_enqueue(loans->stream, operation);
+	stream_wait(loans->stream);
+	if (status == cudaSuccess && loans->has_windows && read_windows(loans) != cudaSuccess)
+		context_fail(context, cudaErrorLaunchFailure);
+	return_status = move_wanted(context, take_back);
+	return status != cudaSuccess ? status : return_status;
+}
+
+static cudaError_t launch_as_planned(struct loans *loans, struct operation *operation)
+{
+	struct launch_operation *launch = &operation->launch;
+	struct stream *stream = loans->stream;
+	cudaError_t status;
+
+	if (loans->unnamed.failed)
+		return cudaErrorMemoryAllocation;
+	if (!loans->has_windows && !loans->has_word_out_of_reach && !has_offer(stream))
+		return stream_enqueue(stream, operation);
+	if (loans->has_windows)
+		TRY(kernel_choose_adapted_program(launch->program->kernel, stream->context,
+						  &launch->shape, ADAPT_HOST_POINTERS,
+						  &launch->program));
+	/* Earlier work may yet write what is to be lent. */
+	TRY(stream_await_turn(stream));
+	mirror_lock();
+	status = launch_with_loans(loans, operation);
+	mirror_unlock();
+	return status;
+}
+
+bool mirror_is_needed(const struct context *context)
+{
+	return mirror_count || (!memory_is_host_visible(context->device) && heap_has_host_memory());
+}
+
+cudaError_t mirror_launch(struct stream *stream, const struct operation *operation)
+{
+	bool is_launch = operation->kind == OPERATION_LAUNCH;
+	size_t size = is_launch ? operation->launch.program->kernel->signature->parameter_bytes
+				: operation->library.size;
+	size_t count = size / sizeof(uint64_t);
+	struct operation changed = *operation;
+	const void **parameters = is_launch ? &changed.launch.parameters : &changed.library.data;
+	uint64_t words[count + 1];
+	struct loans loans = { .stream = stream, .words = words, .word_count = count };
+	cudaError_t status;
+
+	*parameters = memcpy(words, *parameters, size);
+	plan_loans(&loans, operation);
+	status = launch_as_planned(&loans, &changed);
+	if (loans.table.address)
+		heap_free(loans.table.address);
+	buffer_release(&loans.unnamed);
+	buffer_release(&loans.windows);
+	return status;
+}

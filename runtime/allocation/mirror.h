@@ -1,0 +1,47 @@
+/*
+ * Host memory for kernels on a device that cannot share it. Such memory is lent to the device for
+ * each launch and taken back before the launch returns, so the host never finds it away.
+ *
+ * Managed memory has one address on both sides. With coarse-grained SVM, it is unmapped for the
+ * launch. In the buffer model, pages of the host stand at its address, and are copied.
+ *
+ * Pinned and registered memory that kernels cannot reach gets a copy on the device. A launch
+ * borrows what its parameters point into and, if the kernel may follow a pointer from memory, all
+ * the rest. It runs a twin of the kernel that looks each address up in a table of windows onto
+ * those copies. A library's kernel has no such twin, so its parameters are changed to point into
+ * the copies. Only the bytes that the kernel changed come back, since other streams may write the
+ * rest.
+ *
+ * Any thread may call. The lock here comes after a module's, and before a context's.
+ */
+#ifndef COCL_RUNTIME_ALLOCATION_MIRROR_H
+#define COCL_RUNTIME_ALLOCATION_MIRROR_H
+
+#include "runtime/stream/stream.h"
+
+/* Give the host a new allocation for which memory_is_lent holds. */
+cudaError_t mirror_add_managed(const struct allocation *allocation);
+
+/* Lend managed memory only to kernels in STREAM, or if that is NULL, to all or to none. */
+void mirror_attach(uint64_t address, const struct stream *stream, bool to_all);
+
+/* What was attached to STREAM is again lent as when it was allocated. */
+void mirror_detach_all(const struct stream *stream);
+
+/* The address at which CONTEXT's kernels find ADDRESS, which is in the pinned ALLOCATION. */
+cudaError_t mirror_device_address(struct context *context, const struct allocation *allocation,
+				  uint64_t address, uint64_t *device_address);
+
+/* Before freeing host or managed memory that no work uses. */
+void mirror_forget(uint64_t address);
+void mirror_forget_all(const struct context *context);
+
+/* Whether a launch must go through mirror_launch. */
+bool mirror_is_needed(const struct context *context);
+cudaError_t mirror_launch(struct stream *stream, const struct operation *operation);
+
+/* Between these, nothing is lent, so the host may touch managed memory. */
+void mirror_lock(void);
+void mirror_unlock(void);
+
+#endif

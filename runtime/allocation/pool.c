@@ -1,0 +1,269 @@
+#include "runtime/allocation/pool.h"
+
+#include <stdlib.h>
+
+#include "runtime/allocation/allocate.h"
+#include "runtime/base/status.h"
+#include "runtime/base/tree.h"
+#include "runtime/cudart/export.h"
+#include "runtime/device/completion.h"
+#include "runtime/stream/stream-progress.h"
+
+/* Memory that a stream has yet to finish with. */
+struct freed {
+	struct allocation allocation;
+	struct stream *stream;
+	cl_event last_use;
+	TAILQ_ENTRY(freed) in_stream;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, stream) freeing_streams;
+static void *reusable; /* a tree of what streams have freed of their own device's memory */
+static struct pool *default_pools[DEVICE_LIMIT];
+static struct pool *_Atomic chosen_pools[DEVICE_LIMIT];
+
+cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties,
+				  struct context **context)
+{
+	const struct device *device;
+
+	if (!properties || !properties->allocType || !properties->location.type)
+		return cudaErrorInvalidValue;
+	if (properties->handleTypes)
+		return api_unsupported("a memory pool for other processes");
+	if (properties->allocType != cudaMemAllocationTypePinned ||
+	    properties->location.type != cudaMemLocationTypeDevice)
+		return api_unsupported("a pool of host or managed memory");
+	if (device_get(properties->location.id, &device) != cudaSuccess)
+		return cudaErrorInvalidValue;
+	return context_get(device->ordinal, context);
+}
+
+cudaError_t pool_create(struct context *context, uint64_t byte_limit, struct pool **pool)
+{
+	*pool = malloc(sizeof **pool);
+	if (!*pool)
+		return cudaErrorMemoryAllocation;
+	**pool = (struct pool){ .context = context,
+				.byte_limit = byte_limit,
+				.attributes = { [cudaMemPoolReuseFollowEventDependencies] = 1,
+						[cudaMemPoolReuseAllowOpportunistic] = 1,
+						[cudaMemPoolReuseAllowInternalDependencies] = 1 } };
+	if (handle_add(HANDLE_POOL, &(*pool)->handle, *pool))
+		return cudaSuccess;
+	free(*pool);
+	*pool = NULL;
+	return cudaErrorMemoryAllocation;
+}
+
+static void free_if_finished(struct pool *pool)
+{
+	if (pool->is_destroyed && !pool->attributes[cudaMemPoolAttrUsedMemCurrent])
+		free(pool);
+}
+
+cudaError_t pool_destroy(struct pool *pool)
+{
+	int ordinal = pool->context->device->ordinal;
+	bool is_default;
+
+	pthread_mutex_lock(&lock);
+	is_default = pool == default_pools[ordinal];
+	if (!is_default) {
+		if (chosen_pools[ordinal] == pool)
+			chosen_pools[ordinal] = NULL;
+		handle_remove(HANDLE_POOL, &pool->handle);
+		pool->is_destroyed = true;
+		free_if_finished(pool);
+	}
+	pthread_mutex_unlock(&lock);
+	return is_default ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+cudaError_t pool_default(struct context *context, struct pool **pool)
+{
+	struct pool **slot = &default_pools[context->device->ordinal];
+	cudaError_t status;
+
+	pthread_mutex_lock(&lock);
+	status = *slot ? cudaSuccess : pool_create(context, 0, slot);
+	*pool = *slot;
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+cudaError_t pool_current(struct context *context, struct pool **pool)
+{
+	*pool = chosen_pools[context->device->ordinal];
+	return *pool ? cudaSuccess : pool_default(context, pool);
+}
+
+void pool_make_current(struct pool *pool)
+{
+	chosen_pools[pool->context->device->ordinal] = pool;
+}
+
+static void set_used(struct pool *pool, uint64_t used)
+{
+	pool->attributes[cudaMemPoolAttrUsedMemCurrent] = used;
+	pool->attributes[cudaMemPoolAttrReservedMemCurrent] = used;
+	if (used > pool->attributes[cudaMemPoolAttrUsedMemHigh])
+		pool->attributes[cudaMemPoolAttrUsedMemHigh] = used;
+	if (used > pool->attributes[cudaMemPoolAttrReservedMemHigh])
+		pool->attributes[cudaMemPoolAttrReservedMemHigh] = used;
+}
+
+void pool_discharge(const struct allocation *allocation)
+{
+	struct pool *pool = allocation->pool;
+
+	if (!pool)
+		return;
+	pthread_mutex_lock(&lock);
+	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] - allocation->size);
+	free_if_finished(pool);
+	pthread_mutex_unlock(&lock);
+}
+
+static int compare_freed(const void *left_freed, const void *right_freed)
+{
+	const struct freed *left = left_freed;
+	const struct freed *right = right_freed;
+
+	if (left->stream != right->stream)
+		return tree_compare_numbers((uintptr_t)left->stream, (uintptr_t)right->stream);
+	if (left->allocation.size != right->allocation.size)
+		return tree_compare_numbers(left->allocation.size, right->allocation.size);
+	return tree_compare_numbers(left->allocation.address, right->allocation.address);
+}
+
+static void remember(struct freed *freed)
+{
+	struct stream_frees *frees = &freed->stream->frees;
+
+	if (TAILQ_EMPTY(&frees->in_order)) {
+		TAILQ_INIT(&frees->in_order);
+		LIST_INSERT_HEAD(&freeing_streams, freed->stream, frees.in_list);
+	}
+	TAILQ_INSERT_TAIL(&frees->in_order, freed, in_stream);
+	if (freed->allocation.context == freed->stream->context)
+		tsearch(freed, &reusable, compare_freed);
+}
+
+static void forget(struct freed *freed)
+{
+	struct stream *stream = freed->stream;
+
+	tdelete(freed, &reusable, compare_freed);
+	TAILQ_REMOVE(&stream->frees.in_order, freed, in_stream);
+	if (TAILQ_EMPTY(&stream->frees.in_order))
+		LIST_REMOVE(stream, frees.in_list);
+	completion_replace(&freed->last_use, NULL);
+	free(freed);
+}
+
+/* Take what STREAM has freed, unless that would waste more than half of it. */
+static bool reuse(const struct stream *stream, struct allocation *allocation)
+{
+	const struct freed wanted = { .allocation.size = allocation->size,
+				      .stream = (struct stream *)stream };
+	struct freed *freed;
+
+	pthread_mutex_lock(&lock);
+	freed = tree_find_from(&wanted, &reusable, compare_freed);
+	if (freed && freed->stream == stream && freed->allocation.size / 2 <= allocation->size) {
+		allocation->context = stream->context;
+		allocation->address = freed->allocation.address;
+		heap_reissue(allocation);
+		forget(freed);
+	}
+	pthread_mutex_unlock(&lock);
+	return allocation->address != 0;
+}
+
+cudaError_t pool_allocate(struct pool *pool, const struct stream *stream, uint64_t size,
+			  uint64_t *address)
+{
+	struct allocation allocation = { .size = size, .type = cudaMemoryTypeDevice, .pool = pool };
+	uint64_t used = pool->attributes[cudaMemPoolAttrUsedMemCurrent];
+
+	if (pool->byte_limit && size > pool->byte_limit - MIN(used, pool->byte_limit))
+		return cudaErrorMemoryAllocation;
+	if (pool->context != stream->context || !reuse(stream, &allocation)) {
+		pool_collect();
+		TRY(allocate_memory(pool->context, &allocation));
+	}
+	pthread_mutex_lock(&lock);
+	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] + size);
+	pthread_mutex_unlock(&lock);
+	*address = allocation.address;
+	return cudaSuccess;
+}
+
+cudaError_t pool_execute_free(struct stream *stream, uint64_t address)
+{
+	struct freed *freed = calloc(1, sizeof *freed);
+
+	if (!freed)
+		return cudaErrorMemoryAllocation;
+	heap_find(address, &freed->allocation);
+	freed->stream = stream;
+	freed->last_use = stream_share_end(stream);
+	pthread_mutex_lock(&lock);
+	remember(freed);
+	pthread_mutex_unlock(&lock);
+	return cudaSuccess;
+}
+
+/* A stream reaches its frees in order, so the first that it has not reached ends the search. */
+static void collect_from(struct stream *stream)
+{
+	struct freed *next;
+
+	for (struct freed *freed = TAILQ_FIRST(&stream->frees.in_order);
+	     freed && completion_reached(stream->context, freed->last_use); freed = next) {
+		next = TAILQ_NEXT(freed, in_stream);
+		heap_free(freed->allocation.address);
+		forget(freed);
+	}
+}
+
+void pool_collect(void)
+{
+	struct stream *next;
+
+	pthread_mutex_lock(&lock);
+	for (struct stream *stream = LIST_FIRST(&freeing_streams); stream; stream = next) {
+		next = LIST_NEXT(stream, frees.in_list);
+		collect_from(stream);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static void forget_memory_of(struct stream *stream, const struct context *context)
+{
+	struct freed *next;
+
+	for (struct freed *freed = TAILQ_FIRST(&stream->frees.in_order); freed; freed = next) {
+		next = TAILQ_NEXT(freed, in_stream);
+		if (freed->allocation.context == context)
+			forget(freed);
+	}
+}
+
+void pool_reset(const struct context *context)
+{
+	int ordinal = context->device->ordinal;
+	struct stream *next;
+
+	pthread_mutex_lock(&lock);
+	for (struct stream *stream = LIST_FIRST(&freeing_streams); stream; stream = next) {
+		next = LIST_NEXT(stream, frees.in_list);
+		forget_memory_of(stream, context);
+	}
+	if (default_pools[ordinal])
+		set_used(default_pools[ordinal], 0);
+	chosen_pools[ordinal] = NULL;
+	pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,45 @@
+/* The environment variables that steer libcocl, read once. */
+#ifndef COCL_RUNTIME_BASE_SETTINGS_H
+#define COCL_RUNTIME_BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum memory_choice {
+	MEMORY_AUTOMATIC,
+	MEMORY_SVM,
+	MEMORY_COARSE, /* svm, as if the device had no fine-grained kind */
+	MEMORY_BUFFER,
+};
+
+enum form_choice {
+	FORM_AUTOMATIC,
+	FORM_BLOCK,
+	FORM_THREAD,
+};
+
+/* Each falls back to the next where the device lacks it. */
+enum warp_choice {
+	WARP_PTX,
+	WARP_SUB_GROUP,
+	WARP_PORTABLE,
+};
+
+struct settings {
+	const char *device;	     /* COCL_DEVICE, or NULL */
+	const char *visible_devices; /* CUDA_VISIBLE_DEVICES, or NULL; it may be empty */
+	const char *cache_folder;    /* NULL if there is no place for one */
+	uint64_t cache_bytes;
+	enum memory_choice memory;
+	enum form_choice form;
+	enum warp_choice warp;
+	int capability_major;
+	int capability_minor;
+	double timeout_seconds; /* the longest wait for a device, or 0 */
+	bool may_translate;
+	bool valid; /* if not, the cause has been reported */
+};
+
+const struct settings *settings_get(void);
+
+#endif

@@ -1,0 +1,150 @@
+#include "runtime/compile/build.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/compile/requirements.h"
+#include "runtime/memory/memory-model.h"
+#include "runtime/opencl/program.h"
+
+/* On NVIDIA's GPUs a block's threads share these, and one thread can use 255. */
+enum {
+	BLOCK_REGISTERS = 65536,
+	UNLIMITED_BLOCK_THREADS = 256
+};
+
+struct build {
+	struct context *context;
+	const struct kernel_code *code;
+	char options[256];
+};
+
+/* There are few such shapes, so a build for each costs little. */
+static bool is_usual_block(const struct kernel_signature *signature, const uint32_t *block)
+{
+	uint32_t threads = block[0] * block[1] * block[2];
+
+	return threads == signature->max_threads || __builtin_popcount(threads) == 1;
+}
+
+/*
+ * Given a limit on registers, ptxas uses them freely, and fewer blocks run at once. So a large
+ * block is told to it by its shape where that is a usual one.
+ */
+struct build_limits build_limits_for(const struct device *device,
+				     const struct kernel_signature *signature,
+				     const struct kernel_code *code,
+				     const struct launch_shape *shape)
+{
+	struct build_limits limits = { .threads = BLOCK_THREAD_LIMIT,
+				       .static_local_bytes = launch_static_local_bytes(
+					       code, shape, &device->launch) };
+
+	for (int axis = 0; device->runs_on_our_threads && axis < 3; axis++)
+		limits.work_group[axis] = variant_is_thread_form(code->variant)
+						  ? launch_work_group_extent(code, shape, axis)
+						  : 1;
+	if (!device->nvidia_capability || !variant_is_thread_form(code->variant))
+		return limits;
+
+	uint32_t blocks = launch_blocks_at_once(signature, code, shape, &device->launch);
+	uint64_t threads = align_up(shape->block[0] * shape->block[1] * shape->block[2], WARP_SIZE);
+
+	limits.threads = UNLIMITED_BLOCK_THREADS;
+	while (limits.threads < blocks * threads)
+		limits.threads *= 2;
+	if (limits.threads > UNLIMITED_BLOCK_THREADS && blocks == 1 &&
+	    is_usual_block(signature, shape->block))
+		for (int axis = 0; axis < 3; axis++)
+			limits.block[axis] = launch_work_group_extent(code, shape, axis);
+	return limits;
+}
+
+/* NVIDIA's OpenCL answers 256 for every kernel, but launches whatever its registers allow. */
+bool build_fits(const struct device *device, cl_kernel kernel, uint32_t threads)
+{
+	size_t limit = 0;
+
+	if (device->nvidia_capability)
+		return true;
+	clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+				 &limit, NULL);
+	return threads <= limit;
+}
+
+/* Any other kernel stays in OpenCL C 1.2, where no pointer is generic. */
+static const char *fence_options(const struct device *device, const struct kernel_code *code)
+{
+	if (device->fence < FENCE_OPENCL_2 || !requires_device_fence(code))
+		return "";
+	return device->fence == FENCE_OPENCL_2 ? "-cl-std=CL2.0 -DCOCL_SCOPED_FENCE"
+					       : "-cl-std=CL3.0 -DCOCL_SCOPED_FENCE";
+}
+
+/* Never a fast-math option: results are PTX's, to the bit. */
+static void choose_options(struct build *build, struct build_limits limits)
+{
+	const struct device *device = build->context->device;
+	bool is_thread_form = variant_is_thread_form(build->code->variant);
+	bool sub_groups =
+		build->code->variant == VARIANT_THREAD && settings_get()->warp != WARP_PORTABLE;
+	char nvidia[32] = "";
+	char registers[48] = "";
+	char local[32] = "";
+
+	if (device->nvidia_capability)
+		snprintf(nvidia, sizeof nvidia, "-DCOCL_NVIDIA=%u", device->nvidia_capability);
+	if (limits.block[0])
+		snprintf(registers, sizeof registers, "-DCOCL_BLOCK=%u,%u,%u", limits.block[0],
+			 limits.block[1], limits.block[2]);
+	else if (device->nvidia_capability && is_thread_form &&
+		 limits.threads > UNLIMITED_BLOCK_THREADS)
+		snprintf(registers, sizeof registers, "-cl-nv-maxrregcount=%u",
+			 BLOCK_REGISTERS / limits.threads);
+	if (limits.static_local_bytes)
+		snprintf(local, sizeof local, "-DCOCL_LOCAL_BYTES=%u", limits.static_local_bytes);
+	snprintf(build->options, sizeof build->options, "-w %s %s %s %s %s %s %s",
+		 device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
+					    : "-DCOCL_INEXACT_DIVISION",
+		 build->context->memory->build_options, sub_groups ? "-DCOCL_SUB_GROUPS" : "",
+		 nvidia, registers, local, fence_options(device, build->code));
+}
+
+/* Oclgrind 21.10 refuses a kernel in which its own optimiser has put a funnel shift. */
+static void disable_optimiser(struct build *build, const char *name)
+{
+	size_t length = strlen(build->options);
+
+	log_problem("%s refused kernel %s: building it again, unoptimised",
+		    build->context->device->name, name);
+	snprintf(build->options + length, sizeof build->options - length, " -cl-opt-disable");
+}
+
+cudaError_t build_kernel(struct context *context, const char *name, const struct kernel_code *code,
+			 struct build_limits limits, cl_kernel *kernel)
+{
+	struct build build = { .context = context, .code = code };
+	struct recipe recipe = { context->device, code->source, build.options, code->entry, { 0 } };
+	struct compile_report report = { 0 };
+
+	if (!requirements_are_met(context->device, name, code))
+		return cudaErrorNoKernelImageForDevice;
+	choose_options(&build, limits);
+	memcpy(recipe.work_group, limits.work_group, sizeof recipe.work_group);
+	*kernel = opencl_build_kernel(context, &recipe, name, &report);
+	if (report.result == CL_INVALID_KERNEL_NAME) {
+		disable_optimiser(&build, name);
+		*kernel = opencl_build_kernel(context, &recipe, name, &report);
+	}
+	if (*kernel)
+		log_trace(LOG_BUILD, "%s variant=%s cache=%s", name,
+			  kernel_variant_name(code->variant), report.was_cached ? "hit" : "miss");
+	else
+		compile_report_failure(&report, context->device, name);
+	buffer_release(&report.log);
+	if (report.result == CL_COMPILER_NOT_AVAILABLE)
+		return cudaErrorCudartUnloading;
+	return *kernel ? cudaSuccess : cudaErrorInvalidKernelImage;
+}

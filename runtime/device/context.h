@@ -1,0 +1,93 @@
+/*
+ * A context is all that the process holds on one device: CUDA's primary context. It is never freed.
+ *
+ * Locks are taken in this order: a module's, the mirrors', a context's fault_lock, its lock, the
+ * heaps'. No thread waits for the device while it holds a context's lock.
+ */
+#ifndef COCL_RUNTIME_DEVICE_CONTEXT_H
+#define COCL_RUNTIME_DEVICE_CONTEXT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/device/device.h"
+#include "runtime/memory/heap.h"
+
+/* So that no call has to look at idle streams. Only stream-progress.c looks inside. */
+struct stream_lists {
+	struct stream *unfinished; /* all that have work left, and some that no longer do */
+	unsigned int visitors;	   /* threads that are going through those */
+	struct stream *changed;	   /* given commands since stream_take_changed gave them out */
+};
+
+struct context {
+	const struct device *device;
+	const struct memory_model *memory;
+	cl_context opencl;
+	cl_command_queue service_queue; /* for our own copies, outside every stream */
+	struct stream *legacy_stream;
+
+	/* A failure that every later call returns, until a reset. */
+	_Atomic cudaError_t sticky_error;
+	atomic_bool is_hung; /* a wait did not see its work end, so no later one is begun */
+	/* Starts at 1. A reset frees all memory and raises it. */
+	_Atomic uint64_t generation;
+
+	_Atomic uint64_t grid_workspace; /* for the barrier of cooperative launches, or 0 */
+
+	_Atomic uint32_t launch_count;
+
+	/* Settings that the program may read back. */
+	atomic_uint flags;
+	atomic_int cache_preference;
+	atomic_uint peers; /* a bit for each device to which access is enabled */
+	atomic_size_t limits[CUDA_LIMIT_COUNT];
+
+	/* Under the heaps' lock. */
+	struct heap device_heap;
+	struct heap host_heap;
+	struct heap managed_heap; /* with coarse-grained SVM, whose slabs are mapped in part */
+	struct heap registered_heap;
+	_Atomic uint64_t slab_changes;
+	cl_mem buffer; /* in the buffer model, what backs the addresses from buffer_base on */
+	uint64_t buffer_base;
+	uint64_t buffer_size;
+
+	pthread_mutex_t staging_lock; /* only ever tried, so it has no place in the order */
+	uint8_t *staging_area;	      /* see staging.h; or NULL */
+
+	pthread_mutex_t fault_lock;
+	uint32_t prepared_services; /* under fault_lock, as is the next: of enum kernel_flag */
+	uint32_t reported_lost_messages;
+
+	pthread_mutex_t lock; /* guards the rest, and the state of streams and events */
+	struct stream *streams;
+	STAILQ_HEAD(, stream) spare_streams;
+	struct stream_lists stream_lists;
+	cl_event last_cooperative;	    /* or NULL */
+	const struct program *last_program; /* only to compare with */
+	uint64_t services;		    /* the address of a struct device_services, or 0 */
+	char suspect[256]; /* the last kernel that may have raised a fault not yet seen */
+};
+
+/* The calling thread's device. */
+int context_current_ordinal(void);
+cudaError_t context_make_current(int ordinal);
+
+/* Start the context if need be. These fail with its sticky error, if it has one. */
+cudaError_t context_get(int ordinal, struct context **context);
+cudaError_t context_current(struct context **context);
+
+/* NULL if that device's context has not started. */
+struct context *context_if_started(int ordinal);
+
+/* Wait for every stream. */
+cudaError_t context_synchronize(struct context *context);
+
+/* Wait for every stream, then destroy the program's streams and all memory. */
+void context_reset(struct context *context);
+
+/* Make STATUS sticky, unless an error already is. Returns the one that is. */
+cudaError_t context_fail(struct context *context, cudaError_t status);
+
+#endif

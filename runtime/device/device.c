@@ -1,0 +1,184 @@
+#include "runtime/device/device.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/buffer.h"
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/status.h"
+#include "runtime/cudart/export.h"
+#include "runtime/device/device-scan.h"
+#include "runtime/device/visible-devices.h"
+#include "runtime/interop/inspection.h"
+#include "runtime/workarounds/shelter.h"
+#include "runtime/workarounds/shutdown.h"
+
+static struct device scanned[SCAN_LIMIT];
+static size_t scanned_count;
+static struct device_list visible;
+static cudaError_t start_status;
+
+/* A program would spread its work evenly, so it must not see a CPU beside a GPU. */
+static bool is_like_best(const struct device *device)
+{
+	return device->platform == scanned[0].platform && device->type == scanned[0].type &&
+	       device->is_integrated == scanned[0].is_integrated;
+}
+
+/* A number is a rank; failing that, it may be part of a name, such as 5500. */
+static bool is_chosen(const struct device *device, const char *choice)
+{
+	char *end;
+	unsigned long rank = strtoul(choice, &end, 10);
+
+	if (!*end && rank < SCAN_LIMIT)
+		return rank == (unsigned long)device->rank;
+	return strcasestr(device->name, choice) || strcasestr(device->platform_name, choice);
+}
+
+static void choose(struct device_list *list, const char *choice)
+{
+	for (size_t i = 0; i < scanned_count; i++)
+		if (choice && *choice ? is_chosen(&scanned[i], choice) : is_like_best(&scanned[i]))
+			list->devices[list->count++] = &scanned[i];
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	return (*(struct device *const *)left)->place - (*(struct device *const *)right)->place;
+}
+
+static cudaError_t keep_listed(struct device_list *list, const char *text)
+{
+	/* NVIDIA's OpenCL reads the variable itself, and offers only those devices, in that order.
+	 */
+	if (list->devices[0]->nvidia_capability) {
+		qsort(list->devices, list->count, sizeof(struct device *), compare_places);
+		return cudaSuccess;
+	}
+	if (!visible_devices_keep(list, text)) {
+		log_problem("CUDA_VISIBLE_DEVICES is '%s', which names a device twice", text);
+		return cudaErrorInvalidDevice;
+	}
+	if (!list->count) {
+		log_problem("CUDA_VISIBLE_DEVICES is '%s', which hides every device", text);
+		return cudaErrorNoDevice;
+	}
+	return cudaSuccess;
+}
+
+static void report_no_match(const char *choice)
+{
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < scanned_count; i++)
+		buffer_printf(&names, "%s%zu (%s)", i ? ", " : "", i, scanned[i].name);
+	log_problem("COCL_DEVICE is '%s', but the OpenCL devices are: %s", choice,
+		    names.failed ? "" : names.data);
+	buffer_release(&names);
+}
+
+static cudaError_t check_memory(const struct device *device, enum memory_choice choice)
+{
+	if ((choice == MEMORY_SVM || choice == MEMORY_COARSE) && !device->has_svm) {
+		log_problem("COCL_MEMORY asks for shared virtual memory, but %s has none",
+			    device->name);
+		return cudaErrorInitializationError;
+	}
+	return cudaSuccess;
+}
+
+static void choose_memory(struct device *device, enum memory_choice choice)
+{
+	device->uses_svm = device->has_svm && choice != MEMORY_BUFFER;
+	device->shares_memory = device->uses_svm && device->has_fine_svm && choice != MEMORY_COARSE;
+	device->reaches_pinned =
+		device->nvidia_capability && device->uses_svm && !device->shares_memory;
+	if (!device->uses_svm)
+		device->memory_bytes = MIN(device->memory_bytes, device->allocation_limit);
+}
+
+static cudaError_t find_visible(const struct settings *settings)
+{
+	struct error failure = { "" };
+
+	if (!settings->valid)
+		return cudaErrorInitializationError;
+	scanned_count = device_scan(scanned, ARRAY_SIZE(scanned), &failure);
+	if (!scanned_count) {
+		log_problem(
+			"no OpenCL device: %s",
+			*failure.text
+				? failure.text
+				: "install your GPU's OpenCL driver, or the package pocl-opencl-icd to run on the CPU");
+		return cudaErrorNoDevice;
+	}
+	for (size_t i = 0; i < scanned_count; i++) {
+		scanned[i].ordinal = -1;
+		choose_memory(&scanned[i], settings->memory);
+	}
+	choose(&visible, settings->device);
+	if (!visible.count) {
+		report_no_match(settings->device);
+		return cudaErrorNoDevice;
+	}
+	if (settings->visible_devices)
+		TRY(keep_listed(&visible, settings->visible_devices));
+	visible.count = MIN(visible.count, DEVICE_LIMIT);
+	for (size_t i = 0; i < visible.count; i++) {
+		visible.devices[i]->ordinal = (int)i;
+		TRY(check_memory(visible.devices[i], settings->memory));
+	}
+	return cudaSuccess;
+}
+
+static void scan(void *unused)
+{
+	(void)unused;
+	start_status = find_visible(settings_get());
+}
+
+static void start(void)
+{
+	shutdown_arrange();
+	shelter_call(scan, NULL);
+}
+
+cudaError_t device_count(int *count)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	*count = 0;
+	if (shutdown_by_fork)
+		return cudaErrorInitializationError;
+	pthread_once(&once, start);
+	if (start_status == cudaSuccess)
+		*count = (int)visible.count;
+	return start_status;
+}
+
+cudaError_t device_get(int ordinal, const struct device **device)
+{
+	int count;
+
+	TRY(device_count(&count));
+	if (ordinal < 0 || ordinal >= count)
+		return cudaErrorInvalidDevice;
+	*device = visible.devices[ordinal];
+	return cudaSuccess;
+}
+
+EXPORT(bool, coclInspect, (const char *version, struct inspection *inspection))
+{
+	int visible_count;
+
+	if (strcmp(version, PACKAGE_VERSION) != 0)
+		return false;
+	inspection->status = device_count(&visible_count);
+	inspection->settings = settings_get();
+	inspection->devices = scanned;
+	inspection->device_count = scanned_count;
+	return true;
+}

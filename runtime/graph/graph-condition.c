@@ -1,0 +1,99 @@
+#include "runtime/graph/graph-condition.h"
+
+#include <stdlib.h>
+
+#include "runtime/allocation/allocate.h"
+#include "runtime/base/status.h"
+#include "runtime/stream/transfer.h"
+#include "runtime/workarounds/shutdown.h"
+
+/* A condition outlives a reset, which frees its address for a new one. */
+static void forget_earlier_owner(uint64_t address)
+{
+	struct condition *earlier = condition_find(address);
+
+	if (earlier)
+		handle_remove(HANDLE_CONDITION, &earlier->handle);
+}
+
+static cudaError_t make_word(struct condition *condition)
+{
+	struct allocation word = { .size = sizeof(uint32_t),
+				   .type = cudaMemoryTypeDevice,
+				   .internal = true };
+
+	TRY(allocate_memory(condition->context, &word));
+	condition->address = word.address;
+	TRY(transfer_clear(condition->context, word.address, word.size));
+	forget_earlier_owner(word.address);
+	return handle_add(HANDLE_CONDITION, &condition->handle, memory_pointer(word.address))
+		       ? cudaSuccess
+		       : cudaErrorMemoryAllocation;
+}
+
+cudaError_t condition_create(const uint32_t *default_value, struct condition **condition)
+{
+	struct context *context;
+	cudaError_t status;
+
+	TRY(context_current(&context));
+	*condition = malloc(sizeof **condition);
+	if (!*condition)
+		return cudaErrorMemoryAllocation;
+	**condition = (struct condition){ .holders = 1,
+					  .context = context,
+					  .generation = context->generation,
+					  .has_default = default_value != NULL,
+					  .default_value = default_value ? *default_value : 0 };
+	status = make_word(*condition);
+	if (status != cudaSuccess)
+		condition_drop(*condition);
+	return status;
+}
+
+struct condition *condition_find(uint64_t address)
+{
+	return handle_find(HANDLE_CONDITION, memory_pointer(address));
+}
+
+void condition_hold(struct condition *condition)
+{
+	condition->holders++;
+}
+
+/* A reset frees its memory. */
+static bool is_alive(const struct condition *condition)
+{
+	return condition->generation == condition->context->generation;
+}
+
+void condition_drop(struct condition *condition)
+{
+	if (--condition->holders)
+		return;
+	handle_remove(HANDLE_CONDITION, &condition->handle);
+	if (condition->address && is_alive(condition) && !shutdown_has_begun()) {
+		/* A kernel may yet set it. */
+		stream_wait_for_all(condition->context);
+		allocate_release(condition->address);
+	}
+	free(condition);
+}
+
+cudaError_t condition_begin(const struct condition *condition, struct stream *stream)
+{
+	if (!is_alive(condition))
+		return cudaErrorContextIsDestroyed;
+	if (!condition->has_default)
+		return cudaSuccess;
+	TRY(stream_await_turn(stream));
+	return transfer_write(condition->context, condition->address, &condition->default_value,
+			      sizeof condition->default_value);
+}
+
+cudaError_t condition_read(const struct condition *condition, struct stream *stream,
+			   uint32_t *value)
+{
+	TRY(stream_await_turn(stream));
+	return transfer_read(condition->context, value, condition->address, sizeof *value);
+}

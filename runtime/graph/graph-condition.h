@@ -1,0 +1,44 @@
+/*
+ * What decides a conditional node: a word of device memory that kernels set. Its address is the
+ * program's handle. It lasts while its graph, or any node that tests it, does.
+ */
+#ifndef COCL_RUNTIME_GRAPH_GRAPH_CONDITION_H
+#define COCL_RUNTIME_GRAPH_GRAPH_CONDITION_H
+
+#include "runtime/stream/stream.h"
+
+enum cudaGraphConditionalNodeType {
+	cudaGraphCondTypeIf,
+	cudaGraphCondTypeWhile,
+	cudaGraphCondTypeSwitch,
+};
+
+struct condition {
+	struct handle handle;
+	struct condition *next; /* of its graph's */
+	atomic_uint holders;
+	const struct executable *user; /* or NULL */
+	struct context *context;
+	uint64_t generation; /* the context's */
+	uint64_t address;
+	bool has_default;
+	uint32_t default_value;
+};
+
+/* The caller holds the new condition. DEFAULT_VALUE may be NULL. */
+cudaError_t condition_create(const uint32_t *default_value, struct condition **condition);
+
+/* NULL if there is none. */
+struct condition *condition_find(uint64_t address);
+
+void condition_hold(struct condition *condition);
+void condition_drop(struct condition *condition);
+
+/* As its graph is launched, give it its default value, if it has one. */
+cudaError_t condition_begin(const struct condition *condition, struct stream *stream);
+
+/* Wait for the stream, and then read it. */
+cudaError_t condition_read(const struct condition *condition, struct stream *stream,
+			   uint32_t *value);
+
+#endif

@@ -1,0 +1,154 @@
+#include "runtime/graph/graph-memory.h"
+
+#include <stdlib.h>
+
+#include "runtime/allocation/allocate.h"
+#include "runtime/base/status.h"
+
+struct graph_memory {
+	struct handle handle;
+	struct allocation allocation;
+	size_t holders;
+	bool is_live;
+	LIST_ENTRY(graph_memory) in_list;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, graph_memory) memories;
+static _Atomic uint64_t used_bytes[DEVICE_LIMIT];
+static _Atomic uint64_t peak_bytes[DEVICE_LIMIT];
+
+static struct graph_memory *find(uint64_t address)
+{
+	return handle_find(HANDLE_GRAPH_MEMORY, memory_pointer(address));
+}
+
+cudaError_t graph_memory_create(struct context *context, uint64_t size, uint64_t *address)
+{
+	struct allocation allocation = { .size = size,
+					 .type = cudaMemoryTypeDevice,
+					 .internal = true };
+	int ordinal = context->device->ordinal;
+	struct graph_memory *memory;
+
+	TRY(allocate_memory(context, &allocation));
+	memory = malloc(sizeof *memory);
+	if (memory)
+		*memory = (struct graph_memory){ .allocation = allocation, .holders = 1 };
+	if (!memory ||
+	    !handle_add(HANDLE_GRAPH_MEMORY, &memory->handle, memory_pointer(allocation.address))) {
+		free(memory);
+		heap_free(allocation.address);
+		return cudaErrorMemoryAllocation;
+	}
+	pthread_mutex_lock(&lock);
+	LIST_INSERT_HEAD(&memories, memory, in_list);
+	used_bytes[ordinal] += size;
+	peak_bytes[ordinal] = MAX(peak_bytes[ordinal], used_bytes[ordinal]);
+	pthread_mutex_unlock(&lock);
+	*address = allocation.address;
+	return cudaSuccess;
+}
+
+static void forget(struct graph_memory *memory)
+{
+	used_bytes[memory->allocation.context->device->ordinal] -= memory->allocation.size;
+	handle_remove(HANDLE_GRAPH_MEMORY, &memory->handle);
+	LIST_REMOVE(memory, in_list);
+	free(memory);
+}
+
+void graph_memory_hold(uint64_t address)
+{
+	struct graph_memory *memory;
+
+	pthread_mutex_lock(&lock);
+	memory = find(address);
+	if (memory)
+		memory->holders++;
+	pthread_mutex_unlock(&lock);
+}
+
+void graph_memory_drop(uint64_t address)
+{
+	struct context *owner = NULL;
+	struct graph_memory *memory;
+
+	pthread_mutex_lock(&lock);
+	memory = find(address);
+	if (memory && --memory->holders == 0 && !memory->is_live) {
+		owner = memory->allocation.context;
+		forget(memory);
+	}
+	pthread_mutex_unlock(&lock);
+	if (owner) {
+		stream_wait_for_all(owner);
+		heap_free(address);
+	}
+}
+
+uint64_t graph_memory_size(uint64_t address)
+{
+	const struct graph_memory *memory;
+	uint64_t size;
+
+	pthread_mutex_lock(&lock);
+	memory = find(address);
+	size = memory ? memory->allocation.size : 0;
+	pthread_mutex_unlock(&lock);
+	return size;
+}
+
+cudaError_t graph_memory_begin(uint64_t address, bool frees_automatically)
+{
+	struct graph_memory *memory;
+	bool may_begin;
+
+	pthread_mutex_lock(&lock);
+	memory = find(address);
+	may_begin = memory && (!memory->is_live || frees_automatically);
+	if (may_begin)
+		memory->is_live = true;
+	pthread_mutex_unlock(&lock);
+	return may_begin ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t graph_memory_end(uint64_t address, bool *is_last)
+{
+	struct graph_memory *memory;
+	bool was_live;
+
+	pthread_mutex_lock(&lock);
+	memory = find(address);
+	was_live = memory && memory->is_live;
+	*is_last = was_live && !memory->holders;
+	if (*is_last)
+		forget(memory);
+	else if (was_live)
+		memory->is_live = false;
+	pthread_mutex_unlock(&lock);
+	return was_live ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+uint64_t graph_memory_used(const struct context *context, bool at_most)
+{
+	return (at_most ? peak_bytes : used_bytes)[context->device->ordinal];
+}
+
+void graph_memory_clear_peak(const struct context *context)
+{
+	peak_bytes[context->device->ordinal] = 0;
+}
+
+void graph_memory_reset(const struct context *context)
+{
+	struct graph_memory *next;
+
+	pthread_mutex_lock(&lock);
+	for (struct graph_memory *memory = LIST_FIRST(&memories); memory; memory = next) {
+		next = LIST_NEXT(memory, in_list);
+		if (memory->allocation.context == context)
+			forget(memory);
+	}
+	pthread_mutex_unlock(&lock);
+}

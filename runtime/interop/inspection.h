@@ -1,0 +1,20 @@
+/* How cocl-info sees the devices as a program would. It is private to the two. */
+#ifndef COCL_RUNTIME_INTEROP_INSPECTION_H
+#define COCL_RUNTIME_INTEROP_INSPECTION_H
+
+#include "runtime/base/settings.h"
+#include "runtime/device/device.h"
+
+#define INSPECTOR_SYMBOL "coclInspect"
+
+struct inspection {
+	const struct settings *settings;
+	const struct device *devices; /* those that programs do not see too, best first */
+	size_t device_count;
+	cudaError_t status; /* of a program's first call; a failure has been reported */
+};
+
+/* The export. False unless VERSION is its own PACKAGE_VERSION. */
+typedef bool inspector(const char *version, struct inspection *inspection);
+
+#endif

@@ -1,0 +1,7 @@
+runtime_libcocl_la_SOURCES += \
+	runtime/launch/arguments.c \
+	runtime/launch/arguments.h \
+	runtime/launch/dispatch.c \
+	runtime/launch/dispatch.h \
+	runtime/launch/occupancy.c \
+	runtime/launch/occupancy.h

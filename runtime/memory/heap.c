@@ -1,0 +1,494 @@
+#include "runtime/memory/heap.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/tree.h"
+#include "runtime/device/context.h"
+#include "runtime/memory/memory-model.h"
+#include "runtime/workarounds/shutdown.h"
+
+enum {
+	SMALLEST_SLAB = 32 << 20,
+	LARGEST_SHARED_SLAB = 1 << 30, /* larger ones are made for one allocation */
+};
+
+/* A stretch of a slab, free or allocated. Every block is in the tree. */
+struct block {
+	uint64_t start;
+	uint64_t size;
+	struct slab *slab;
+	bool is_free;
+	struct allocation allocation;
+	TAILQ_ENTRY(block) in_slab;
+};
+
+struct slab {
+	struct region region;
+	const struct memory_source *source; /* NULL for registered memory that is not pinned */
+	struct heap *heap;
+	TAILQ_HEAD(block_list, block) blocks; /* by address */
+	LIST_ENTRY(slab) in_heap;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+static atomic_bool has_host_memory;
+
+/* Blocks that overlap are equal, so a block of one byte finds the block that holds it. */
+static int compare_blocks(const void *left_block, const void *right_block)
+{
+	const struct block *left = left_block;
+	const struct block *right = right_block;
+
+	if (left->start < right->start)
+		return right->start - left->start < left->size ? 0 : -1;
+	return left->start - right->start < right->size ? 0 : 1;
+}
+
+static struct block *find_block(uint64_t address)
+{
+	const struct block wanted = { .start = address, .size = 1 };
+	struct block **node = tfind(&wanted, &tree, compare_blocks);
+
+	return node ? *node : NULL;
+}
+
+static int compare_holes(const void *left_block, const void *right_block)
+{
+	const struct block *left = left_block;
+	const struct block *right = right_block;
+
+	return left->size != right->size ? tree_compare_numbers(left->size, right->size)
+					 : tree_compare_numbers(left->start, right->start);
+}
+
+/* If the host is out of memory, the block is of no use until it joins a neighbour. */
+static void add_hole(struct block *block)
+{
+	block->is_free = true;
+	tsearch(block, &block->slab->heap->holes, compare_holes);
+}
+
+static void remove_hole(struct block *block)
+{
+	tdelete(block, &block->slab->heap->holes, compare_holes);
+	block->is_free = false;
+}
+
+/* A free block, not yet in its slab's list. */
+static struct block *create_block(struct slab *slab, uint64_t start, uint64_t size)
+{
+	struct block *block = malloc(sizeof *block);
+
+	if (!block)
+		return NULL;
+	*block = (struct block){ .start = start, .size = size, .slab = slab };
+	if (!tsearch(block, &tree, compare_blocks)) {
+		free(block);
+		return NULL;
+	}
+	add_hole(block);
+	return block;
+}
+
+static void destroy_block(struct block *block)
+{
+	if (block->is_free)
+		remove_hole(block);
+	TAILQ_REMOVE(&block->slab->blocks, block, in_slab);
+	tdelete(block, &tree, compare_blocks);
+	free(block);
+}
+
+static void release_slab(struct context *context, struct slab *slab)
+{
+	struct block *next;
+
+	for (struct block *block = TAILQ_FIRST(&slab->blocks); block; block = next) {
+		next = TAILQ_NEXT(block, in_slab);
+		destroy_block(block);
+	}
+	if (slab->source && !shutdown_has_begun())
+		slab->source->release(context, &slab->region);
+	slab->heap->reserved_bytes -= slab->region.size;
+	context->slab_changes++;
+	LIST_REMOVE(slab, in_heap);
+	free(slab);
+}
+
+/* Slabs grow with the heap, so that they stay few. */
+static bool reserve_region(struct context *context, struct slab *slab, uint64_t size)
+{
+	const struct device *device = context->device;
+	uint64_t reserved = slab->heap->reserved_bytes;
+	uint64_t least = size + 2 * HEAP_MARGIN + HEAP_ALIGNMENT;
+	uint64_t wanted = MIN(MAX(reserved, SMALLEST_SLAB), LARGEST_SHARED_SLAB);
+
+	if (slab->heap == &context->device_heap && reserved + least > device->memory_bytes)
+		return false;
+	wanted = MIN(wanted, device->allocation_limit);
+	return (wanted > least && slab->source->reserve(context, wanted, &slab->region)) ||
+	       slab->source->reserve(context, least, &slab->region);
+}
+
+static void add_slab(struct context *context, struct heap *heap, uint64_t size)
+{
+	struct slab *slab = calloc(1, sizeof *slab);
+	struct block *block;
+	uint64_t start;
+	uint64_t room;
+
+	if (!slab)
+		return;
+	slab->heap = heap;
+	slab->source = heap == &context->host_heap ? memory_host_source(context->device)
+						   : context->memory->device_source;
+	if (!reserve_region(context, slab, size)) {
+		free(slab);
+		return;
+	}
+	TAILQ_INIT(&slab->blocks);
+	LIST_INSERT_HEAD(&heap->slabs, slab, in_heap);
+	heap->reserved_bytes += slab->region.size;
+	heap->has_had_slabs = true;
+	context->slab_changes++;
+
+	start = align_up(slab->region.address + HEAP_MARGIN, HEAP_ALIGNMENT);
+	room = slab->region.address + slab->region.size - HEAP_MARGIN - start;
+	block = create_block(slab, start, room - room % HEAP_ALIGNMENT);
+	if (block)
+		TAILQ_INSERT_HEAD(&slab->blocks, block, in_slab);
+	else
+		release_slab(context, slab);
+}
+
+/* The smallest that is large enough. */
+static struct block *find_free_block(const struct heap *heap, uint64_t size)
+{
+	return tree_find_from(&(struct block){ .size = size }, &heap->holes, compare_holes);
+}
+
+/* Take a free block, and leave what it has beyond SIZE free. */
+static void take_block(struct block *block, uint64_t size)
+{
+	uint64_t spare = block->size - size;
+	struct block *rest;
+
+	remove_hole(block);
+	block->size = size;
+	rest = spare ? create_block(block->slab, block->start + size, spare) : NULL;
+	if (rest)
+		TAILQ_INSERT_AFTER(&block->slab->blocks, block, rest, in_slab);
+	else
+		block->size += spare;
+	block->slab->heap->used_bytes += block->size;
+}
+
+/* Whether its own device's kernels use the pinned or registered memory of a slab in place. */
+static bool is_within_reach(const struct context *context, const struct slab *slab)
+{
+	const struct device *device = context->device;
+
+	return slab->region.mapped ? device->reaches_pinned : slab->source && device->shares_memory;
+}
+
+static void assign_block(struct block *block, struct allocation *allocation)
+{
+	static uint64_t last_id;
+
+	allocation->id = ++last_id;
+	allocation->is_within_reach = is_within_reach(allocation->context, block->slab);
+	block->allocation = *allocation;
+}
+
+static struct heap *choose_heap(struct context *context, enum cudaMemoryType type)
+{
+	if (type == cudaMemoryTypeDevice)
+		return &context->device_heap;
+	has_host_memory = true;
+	if (type == cudaMemoryTypeHost || context->device->shares_memory)
+		return &context->host_heap;
+	return context->device->uses_svm ? &context->managed_heap : &context->device_heap;
+}
+
+cudaError_t heap_allocate(struct context *context, struct allocation *allocation)
+{
+	struct heap *heap = choose_heap(context, allocation->type);
+	/* A kernel's pointer to the end of pinned memory must not be taken for the next one's. */
+	bool needs_gap = allocation->type == cudaMemoryTypeHost && !context->device->shares_memory;
+	struct block *block;
+	uint64_t size;
+
+	if (allocation->size > (uint64_t)INT64_MAX)
+		return cudaErrorMemoryAllocation;
+	size = align_up(MAX(allocation->size + needs_gap, 1), HEAP_ALIGNMENT);
+
+	pthread_mutex_lock(&lock);
+	if (!find_free_block(heap, size))
+		add_slab(context, heap, size);
+	block = find_free_block(heap, size);
+	if (block) {
+		take_block(block, size);
+		allocation->context = context;
+		allocation->address = block->start;
+		assign_block(block, allocation);
+	}
+	pthread_mutex_unlock(&lock);
+	return block ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+/* Registered memory is a slab of one block. */
+static cudaError_t adopt(struct heap *heap, struct allocation *allocation)
+{
+	const struct block wanted = { .start = allocation->address, .size = allocation->size };
+	struct block **known = tfind(&wanted, &tree, compare_blocks);
+	struct block *block;
+	struct slab *slab;
+
+	if (known)
+		return (*known)->allocation.is_registered ? cudaErrorHostMemoryAlreadyRegistered
+							  : cudaErrorInvalidValue;
+	slab = malloc(sizeof *slab);
+	if (!slab)
+		return cudaErrorMemoryAllocation;
+	*slab = (struct slab){ .heap = heap, .blocks = TAILQ_HEAD_INITIALIZER(slab->blocks) };
+	block = create_block(slab, wanted.start, wanted.size);
+	if (!block) {
+		free(slab);
+		return cudaErrorMemoryAllocation;
+	}
+	if (memory_pin(allocation->context, wanted.start, wanted.size, &slab->region))
+		slab->source = memory_host_source(allocation->context->device);
+	heap->reserved_bytes += slab->region.size;
+	LIST_INSERT_HEAD(&heap->slabs, slab, in_heap);
+	TAILQ_INSERT_HEAD(&slab->blocks, block, in_slab);
+	take_block(block, wanted.size);
+	assign_block(block, allocation);
+	return cudaSuccess;
+}
+
+cudaError_t heap_adopt(struct context *context, struct allocation *allocation)
+{
+	cudaError_t status;
+
+	allocation->context = context;
+	allocation->is_registered = true;
+	has_host_memory = true;
+	pthread_mutex_lock(&lock);
+	status = adopt(&context->registered_heap, allocation);
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+bool heap_has_host_memory(void)
+{
+	return has_host_memory;
+}
+
+bool heap_withdraw(uint64_t address)
+{
+	struct block *block;
+	bool found;
+
+	pthread_mutex_lock(&lock);
+	block = find_block(address);
+	found = block && !block->is_free && block->start == address && !block->allocation.internal;
+	if (found)
+		block->allocation.internal = true;
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+void heap_reissue(struct allocation *allocation)
+{
+	pthread_mutex_lock(&lock);
+	assign_block(find_block(allocation->address), allocation);
+	pthread_mutex_unlock(&lock);
+}
+
+static void absorb_if_free(struct block *block, struct block *neighbour)
+{
+	uint64_t start;
+	uint64_t size;
+
+	if (!neighbour || !neighbour->is_free)
+		return;
+	start = MIN(block->start, neighbour->start);
+	size = block->size + neighbour->size;
+	destroy_block(neighbour);
+	block->start = start;
+	block->size = size;
+}
+
+bool heap_free(uint64_t address)
+{
+	struct block *block;
+	bool found;
+
+	pthread_mutex_lock(&lock);
+	block = find_block(address);
+	found = block && !block->is_free && block->start == address;
+	if (found) {
+		block->slab->heap->used_bytes -= block->size;
+		absorb_if_free(block, TAILQ_PREV(block, block_list, in_slab));
+		absorb_if_free(block, TAILQ_NEXT(block, in_slab));
+		add_hole(block);
+		if (block->allocation.is_registered)
+			release_slab(block->allocation.context, block->slab);
+	}
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+bool heap_find(uint64_t address, struct allocation *allocation)
+{
+	const struct block *block;
+	bool found;
+
+	pthread_mutex_lock(&lock);
+	block = find_block(address);
+	found = block && !block->is_free;
+	if (found)
+		*allocation = block->allocation;
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+bool heap_owns(uint64_t address)
+{
+	bool found;
+
+	pthread_mutex_lock(&lock);
+	found = find_block(address) != NULL;
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+static void list_pinned(const struct heap *heap, const struct context *owner,
+			const struct context *user, struct buffer *allocations)
+{
+	for (const struct slab *slab = LIST_FIRST(&heap->slabs); slab;
+	     slab = LIST_NEXT(slab, in_heap)) {
+		if (owner == user && is_within_reach(owner, slab))
+			continue;
+		for (const struct block *block = TAILQ_FIRST(&slab->blocks); block;
+		     block = TAILQ_NEXT(block, in_slab))
+			if (!block->is_free && !block->allocation.internal &&
+			    block->allocation.type == cudaMemoryTypeHost)
+				buffer_add(allocations, &block->allocation,
+					   sizeof block->allocation);
+	}
+}
+
+void heap_list_out_of_reach(const struct context *user, struct buffer *allocations)
+{
+	pthread_mutex_lock(&lock);
+	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
+		const struct context *owner = context_if_started(ordinal);
+
+		if (owner) {
+			list_pinned(&owner->host_heap, owner, user, allocations);
+			list_pinned(&owner->registered_heap, owner, user, allocations);
+		}
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static void trim_heap(struct context *context, struct heap *heap, uint64_t kept)
+{
+	struct slab *next;
+
+	for (struct slab *slab = LIST_FIRST(&heap->slabs); slab; slab = next) {
+		const struct block *first = TAILQ_FIRST(&slab->blocks);
+
+		next = LIST_NEXT(slab, in_heap);
+		if (!first->is_free || TAILQ_NEXT(first, in_slab))
+			continue;
+		if (slab->region.size <= kept)
+			kept -= slab->region.size;
+		else
+			release_slab(context, slab);
+	}
+}
+
+void heap_trim(struct context *context, uint64_t kept)
+{
+	pthread_mutex_lock(&lock);
+	/* The one buffer stays, since a launch may be binding it. */
+	if (context->device->uses_svm)
+		trim_heap(context, &context->device_heap, kept);
+	trim_heap(context, &context->host_heap, kept);
+	trim_heap(context, &context->managed_heap, kept);
+	pthread_mutex_unlock(&lock);
+}
+
+static void empty_heap(struct context *context, struct heap *heap)
+{
+	while (!LIST_EMPTY(&heap->slabs))
+		release_slab(context, LIST_FIRST(&heap->slabs));
+	heap->used_bytes = 0;
+}
+
+void heap_release_all(struct context *context)
+{
+	pthread_mutex_lock(&lock);
+	empty_heap(context, &context->device_heap);
+	empty_heap(context, &context->host_heap);
+	empty_heap(context, &context->managed_heap);
+	empty_heap(context, &context->registered_heap);
+	pthread_mutex_unlock(&lock);
+}
+
+uint64_t heap_used_bytes(struct context *context)
+{
+	uint64_t used;
+
+	pthread_mutex_lock(&lock);
+	used = context->device_heap.used_bytes + context->managed_heap.used_bytes;
+	pthread_mutex_unlock(&lock);
+	return used;
+}
+
+static void list_slabs(const struct heap *heap, struct buffer *addresses)
+{
+	for (const struct slab *slab = LIST_FIRST(&heap->slabs); slab;
+	     slab = LIST_NEXT(slab, in_heap))
+		buffer_add_u64(addresses, slab->region.address);
+}
+
+/*
+ * NVIDIA's OpenCL spends half a microsecond of every launch on each slab that a kernel is told of.
+ * It keeps memory that is never mapped on the device, where kernels reach it untold.
+ */
+static bool needs_binding(const struct context *context)
+{
+	const struct device *device = context->device;
+
+	return !device->nvidia_capability || !device->uses_svm || device->shares_memory ||
+	       context->managed_heap.has_had_slabs;
+}
+
+static cl_int bind_slabs(struct context *context, cl_kernel kernel)
+{
+	struct buffer addresses = { 0 };
+	cl_int result = CL_OUT_OF_HOST_MEMORY;
+
+	list_slabs(&context->device_heap, &addresses);
+	list_slabs(&context->managed_heap, &addresses);
+	if (context->device->shares_memory)
+		list_slabs(&context->host_heap, &addresses);
+	if (!addresses.failed)
+		result = context->memory->bind(context, kernel, addresses.data, addresses.size);
+	buffer_release(&addresses);
+	return result;
+}
+
+cl_int heap_bind(struct context *context, cl_kernel kernel)
+{
+	cl_int result;
+
+	pthread_mutex_lock(&lock);
+	result = needs_binding(context) ? bind_slabs(context, kernel) : CL_SUCCESS;
+	pthread_mutex_unlock(&lock);
+	return result;
+}

@@ -1,0 +1,8 @@
+runtime_libcocl_la_SOURCES += \
+	runtime/memory/advice.c \
+	runtime/memory/advice.h \
+	runtime/memory/heap.c \
+	runtime/memory/heap.h \
+	runtime/memory/memory-buffer.c \
+	runtime/memory/memory-model.h \
+	runtime/memory/memory-svm.c

@@ -1,0 +1,88 @@
+/*
+ * How device addresses are backed. Either way, an address is a real 64-bit value that no host
+ * object shares.
+ *
+ *   svm     Slabs of shared virtual memory. Kernels use addresses as they are.
+ *   buffer  For OpenCL 1.2. One buffer stands behind a reserved range of host addresses, and
+ *           kernels subtract its base.
+ */
+#ifndef COCL_RUNTIME_MEMORY_MEMORY_MODEL_H
+#define COCL_RUNTIME_MEMORY_MEMORY_MODEL_H
+
+#include "runtime/device/context.h"
+
+struct region {
+	uint64_t address;
+	uint64_t size;
+	cl_mem mapped; /* the buffer that it is a mapping of, or NULL */
+};
+
+/* Where slabs come from. The heaps may be locked when these are called. */
+struct memory_source {
+	/* At least SIZE bytes. */
+	bool (*reserve)(struct context *context, uint64_t size, struct region *region);
+	void (*release)(struct context *context, const struct region *region);
+};
+
+/* Where a command goes, and the event that it may leave. Commands do not block. */
+struct command {
+	struct context *context;
+	cl_command_queue queue;
+	bool wants_event;
+	cl_event done;
+};
+
+/* The last argument of the function that enqueues it. */
+static inline cl_event *command_event(struct command *command)
+{
+	return command->wants_event ? &command->done : NULL;
+}
+
+struct memory_model {
+	const char *name;
+	const char *build_options;
+	const struct memory_source *device_source;
+
+	/* At least one side is in this context's device heap or shared with it. No overlap. */
+	cl_int (*copy)(struct command *command, uint64_t destination, uint64_t source,
+		       uint64_t size);
+	cl_int (*fill)(struct command *command, uint64_t destination, const void *pattern,
+		       size_t pattern_size, uint64_t size);
+	/* SLABS is an array of addresses, of SIZE bytes. */
+	cl_int (*bind)(struct context *context, cl_kernel kernel, const void *slabs, size_t size);
+};
+
+extern const struct memory_model svm_memory;
+extern const struct memory_model buffer_memory;
+
+/* For pinned and managed memory. Only some devices' kernels reach it: see struct device. */
+const struct memory_source *memory_host_source(const struct device *device);
+
+/* Pin the program's own memory, if that lets kernels reach it. That source releases the region. */
+bool memory_pin(struct context *context, uint64_t address, uint64_t size, struct region *region);
+
+/* Whether the host may touch device memory directly, while no work uses it. */
+static inline bool memory_is_host_visible(const struct device *device)
+{
+	return device->is_cpu && device->shares_memory;
+}
+
+/* Each device has an OpenCL context of its own, so only CPUs can reach each other's memory. */
+static inline bool memory_joins_peers(const struct device *device, const struct device *peer)
+{
+	return device != peer && memory_is_host_visible(device) && memory_is_host_visible(peer);
+}
+
+/* Whether it is managed memory that the device only borrows: see mirror.h. */
+static inline bool memory_is_lent(const struct allocation *allocation)
+{
+	return allocation->type == cudaMemoryTypeManaged &&
+	       !allocation->context->device->shares_memory;
+}
+
+static inline void *memory_pointer(uint64_t address)
+{
+	return (void *)(uintptr_t)address;
+}
+
+#endif

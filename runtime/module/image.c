@@ -1,0 +1,268 @@
+#include "runtime/module/image.h"
+
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+
+/* The loaded file that holds an address, and its bundle's segment if it has one. */
+struct loaded_file {
+	uintptr_t address;
+	const char *path;
+	const void *bundle;
+	size_t bundle_size;
+};
+
+static bool holds_address(const struct dl_phdr_info *object, uintptr_t address)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type == PT_LOAD &&
+		    address - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+			return true;
+	}
+	return false;
+}
+
+static int examine_object(struct dl_phdr_info *object, size_t size, void *wanted)
+{
+	struct loaded_file *file = wanted;
+
+	(void)size;
+	if (!holds_address(object, file->address))
+		return 0;
+	if (*object->dlpi_name)
+		file->path = object->dlpi_name;
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+		const void *start = (const void *)(object->dlpi_addr + segment->p_vaddr);
+
+		if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+		    bundle_has_magic(start, segment->p_filesz)) {
+			file->bundle = start;
+			file->bundle_size = segment->p_filesz;
+		}
+	}
+	return 1;
+}
+
+static struct loaded_file find_loaded_file(const void *address)
+{
+	struct loaded_file file = { .address = (uintptr_t)address,
+				    .path = program_invocation_name };
+
+	dl_iterate_phdr(examine_object, &file);
+	return file;
+}
+
+uint32_t image_toolkit_version(const void *address)
+{
+	struct loaded_file file = find_loaded_file(address);
+	struct bundle bundle;
+	struct error error;
+
+	if (!file.bundle || !bundle_open(&bundle, file.path, file.bundle, file.bundle_size, &error))
+		return 0;
+	return bundle.facts.toolkit_version;
+}
+
+/* Returns FATBIN_END if the container has no PTX. */
+static enum fatbin_status add_part(struct module_source *source, struct fatbin_entry *parts,
+				   const void *data)
+{
+	struct fatbin_container container;
+	uint64_t offset = 0;
+	enum fatbin_status status = FATBIN_NOT_FATBIN;
+
+	if (data)
+		status = fatbin_next_container(data, UINT64_MAX, &offset, &container);
+	if (status == FATBIN_OK)
+		status = fatbin_best_ptx(&container, &parts[source->part_count]);
+	if (status == FATBIN_OK)
+		source->part_count++;
+	return status;
+}
+
+/* A device link keeps no PTX of its own, except after link-time optimisation. */
+static enum fatbin_status find_parts(struct image *image)
+{
+	size_t count = 0;
+
+	while (image->linked_containers && image->linked_containers[count])
+		count++;
+
+	struct fatbin_entry *parts = arena_allocate(&image->arena, count + 1, sizeof *parts);
+
+	if (!parts)
+		return FATBIN_NO_MEMORY;
+	image->source = (struct module_source){ .parts = parts };
+
+	enum fatbin_status status = add_part(&image->source, parts, image->container);
+
+	if (status != FATBIN_END)
+		return status;
+	for (size_t i = 0; i < count; i++) {
+		status = add_part(&image->source, parts, image->linked_containers[i]);
+		if (status != FATBIN_OK && status != FATBIN_END)
+			return status;
+	}
+	return image->source.part_count ? FATBIN_OK : FATBIN_END;
+}
+
+static bool find_source(struct image *image, struct error *error)
+{
+	enum fatbin_status status = find_parts(image);
+
+	if (status == FATBIN_END)
+		return error_set(error, image->path, 0,
+				 "the module has no PTX, only machine code for NVIDIA's GPUs");
+	if (status != FATBIN_OK)
+		return error_set(error, image->path, 0, "%s", fatbin_status_text(status));
+	image->identity = module_source_identity(&image->source);
+	return true;
+}
+
+static bool open_bundle(struct image *image, const struct loaded_file *file, struct error *error)
+{
+	const void *bundle = file->bundle ? file->bundle : image->object_bundle;
+
+	if (!bundle)
+		return error_set(error, image->path, 0, "no kernels are embedded");
+	if (!bundle_open(&image->bundle, image->path, bundle,
+			 file->bundle ? file->bundle_size : UINT64_MAX, error))
+		return false;
+	if (image->bundle.facts.translation_version != TRANSLATION_VERSION)
+		return error_set(error, image->path, 0,
+				 "its kernels were embedded by another version of cocl");
+	return true;
+}
+
+/* Set the error to the bundle's reason for having no code under KEY. */
+static void explain_absence(const struct image *image, struct bundle_key key, struct error *error)
+{
+	struct buffer text = { 0 };
+	enum bundle_result result;
+
+	key.kind = BUNDLE_REFUSAL;
+	result = bundle_read(&image->bundle, &key, &text, error);
+	for (key.variant = 0; result == BUNDLE_ABSENT && key.variant < VARIANT_COUNT; key.variant++)
+		result = bundle_read(&image->bundle, &key, &text, error);
+	if (result == BUNDLE_FOUND && text.size)
+		error_set(error, NULL, 0, "%s", text.data);
+	else if (result != BUNDLE_DAMAGED)
+		error_set(error, image->path, 0, "the code is not embedded");
+	buffer_release(&text);
+}
+
+/* Decode a kernel_code or a module_layout, whichever KEY names, into DECODED. */
+static bool read_embedded(struct image *image, const struct bundle_key *key, void *decoded,
+			  struct error *error)
+{
+	struct buffer blob = { 0 };
+	enum bundle_result result = bundle_read(&image->bundle, key, &blob, error);
+	bool done = result == BUNDLE_FOUND;
+
+	if (result == BUNDLE_ABSENT)
+		explain_absence(image, *key, error);
+	if (done) {
+		done = key->kind == BUNDLE_KERNEL
+			       ? kernel_code_decode(decoded, blob.data, blob.size, &image->arena)
+			       : module_layout_decode(decoded, blob.data, blob.size, &image->arena);
+		if (!done)
+			error_set(error, image->path, 0, "the embedded kernels are damaged");
+	}
+	buffer_release(&blob);
+	return done;
+}
+
+static bool read_embedded_layout(struct image *image, struct error *error)
+{
+	const struct bundle_key key = { image->identity, BUNDLE_LAYOUT, 0, "" };
+	struct module_layout *layout = arena_allocate(&image->arena, 1, sizeof *layout);
+
+	if (!layout)
+		return error_set(error, image->path, ENOMEM, "cannot load a module");
+	if (!read_embedded(image, &key, layout, error))
+		return false;
+	image->layout = layout;
+	return true;
+}
+
+/* On entry, the error says why what is embedded will not do. */
+static bool open_ptx(struct image *image, struct error *error)
+{
+	size_t size;
+
+	if (!settings_get()->may_translate)
+		return error_set(error, NULL, 0, "%s (COCL_JIT=0 forbids translating now)",
+				 error->text);
+	log_trace(LOG_BUILD, "translating from PTX: %s", error->text);
+	if (image->ptx)
+		return true;
+	free(image->ptx_text);
+	image->ptx_text = NULL;
+	if (module_source_read(&image->source, image->path, &image->ptx_text, &size, error) !=
+	    SOURCE_READ)
+		return false;
+	image->ptx = ptx_module_open(image->path, image->ptx_text, size, error);
+	return image->ptx != NULL;
+}
+
+bool image_open(struct image *image, struct error *error)
+{
+	struct loaded_file file = find_loaded_file(image->container);
+
+	image->path = file.path;
+	if (!find_source(image, error))
+		return false;
+	image->has_bundle = open_bundle(image, &file, error) && read_embedded_layout(image, error);
+	if (image->has_bundle)
+		return true;
+	if (!open_ptx(image, error))
+		return false;
+	image->layout = ptx_module_layout(image->ptx);
+	return true;
+}
+
+void image_close(struct image *image)
+{
+	if (image->ptx)
+		ptx_module_close(image->ptx);
+	free(image->ptx_text);
+	arena_release(&image->arena);
+}
+
+bool image_kernel_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
+		       struct kernel_code *code, bool *embedded, struct error *error)
+{
+	const struct bundle_key key = { image->identity, BUNDLE_KERNEL, variant,
+					image->layout->kernels[kernel].name };
+
+	*embedded = image->has_bundle && read_embedded(image, &key, code, error);
+	if (*embedded)
+		return true;
+	/* A refusal may be an older cocl's. Equal versions give equal layouts, so the index holds.
+	 */
+	if (image->has_bundle && !open_ptx(image, error))
+		return false;
+	return translate_kernel(image->ptx, kernel, variant, &image->arena, code, error);
+}
+
+bool image_tailored_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
+			 struct tailoring tailoring, struct kernel_code *code, struct error *error)
+{
+	if (tailoring.adaptations & ADAPT_HOST_POINTERS)
+		error_set(error, image->path, 0,
+			  "its embedded code cannot reach pinned memory here");
+	else if (tailoring.adaptations)
+		error_set(error, image->path, 0,
+			  "its embedded code needs floats that the device lacks");
+	else
+		error_set(error, image->path, 0, "its embedded code has too small a stack");
+	return open_ptx(image, error) &&
+	       translate_tailored_kernel(image->ptx, kernel, variant, tailoring, &image->arena,
+					 code, error);
+}

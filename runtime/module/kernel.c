@@ -1,0 +1,356 @@
+#include "runtime/module/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/status.h"
+#include "runtime/compile/requirements.h"
+#include "runtime/workarounds/shelter.h"
+
+bool kernel_register(struct module *module, const char *name, const void *stub)
+{
+	struct kernel *kernel;
+
+	pthread_mutex_lock(&module->lock);
+	kernel = arena_allocate(&module->image.arena, 1, sizeof *kernel);
+	if (kernel) {
+		*kernel = (struct kernel){ .module = module,
+					   .next = module->kernels,
+					   .name = name,
+					   .dynamic_shared_limit = -1,
+					   .shared_carveout = -1 };
+		module->kernels = kernel;
+	}
+	pthread_mutex_unlock(&module->lock);
+	return kernel && handle_add(HANDLE_KERNEL, &kernel->handle, stub);
+}
+
+static void release_programs(const struct variant *variant)
+{
+	for (size_t ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
+		const struct program *program = variant->programs[ordinal];
+
+		for (; program; program = program->earlier)
+			if (program->opencl)
+				clReleaseKernel(program->opencl);
+	}
+}
+
+void kernel_destroy_all(struct module *module)
+{
+	for (struct kernel *kernel = module->kernels; kernel; kernel = kernel->next) {
+		handle_remove(HANDLE_KERNEL, &kernel->handle);
+		for (size_t which = 0; which < VARIANT_COUNT; which++)
+			for (const struct variant *variant = kernel->variants[which]; variant;
+			     variant = variant->twin)
+				release_programs(variant);
+	}
+}
+
+static cudaError_t find_signature(struct kernel *kernel)
+{
+	const struct image *image = &kernel->module->image;
+
+	TRY(module_open(kernel->module));
+	for (uint32_t i = 0; i < image->layout->kernel_count; i++) {
+		if (strcmp(image->layout->kernels[i].name, kernel->name) == 0) {
+			kernel->signature = &image->layout->kernels[i];
+			return cudaSuccess;
+		}
+	}
+	if (!atomic_exchange(&kernel->refusal_reported, true))
+		log_problem("%s: kernel %s is not in the module's PTX", image->path, kernel->name);
+	return cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t kernel_find(const void *stub, struct kernel **kernel)
+{
+	cudaError_t status = cudaSuccess;
+
+	*kernel = handle_find(HANDLE_KERNEL, stub);
+	if (!*kernel)
+		return cudaErrorInvalidDeviceFunction;
+	if (!(*kernel)->signature) {
+		pthread_mutex_lock(&(*kernel)->module->lock);
+		status = find_signature(*kernel);
+		pthread_mutex_unlock(&(*kernel)->module->lock);
+	}
+	return status;
+}
+
+static struct variant *read_variant(const struct kernel *kernel, enum kernel_variant which)
+{
+	struct image *image = &kernel->module->image;
+	struct variant *variant = arena_allocate(&image->arena, 1, sizeof *variant);
+	uint32_t index = kernel->signature - image->layout->kernels;
+	struct error error;
+
+	if (!variant ||
+	    image_kernel_code(image, index, which, &variant->code, &variant->embedded, &error))
+		return variant;
+	variant->refusal = arena_copy(&image->arena, error.text, strlen(error.text));
+	return variant->refusal ? variant : NULL;
+}
+
+struct variant_request {
+	struct kernel *kernel;
+	enum kernel_variant which;
+};
+
+static void fill_variant(void *argument)
+{
+	const struct variant_request *request = argument;
+
+	request->kernel->variants[request->which] = read_variant(request->kernel, request->which);
+}
+
+/* NULL when memory runs out. */
+static struct variant *get_variant(struct kernel *kernel, enum kernel_variant which)
+{
+	if (!kernel->variants[which]) {
+		pthread_mutex_lock(&kernel->module->lock);
+		if (!kernel->variants[which])
+			shelter_call(fill_variant, &(struct variant_request){ kernel, which });
+		pthread_mutex_unlock(&kernel->module->lock);
+	}
+	return kernel->variants[which];
+}
+
+static struct variant *find_twin(struct variant *first, struct tailoring tailoring)
+{
+	struct variant *variant = first->twin;
+
+	while (variant && memcmp(&variant->tailoring, &tailoring, sizeof tailoring) != 0)
+		variant = variant->twin;
+	return variant;
+}
+
+static struct variant *make_twin(const struct kernel *kernel, struct variant *first,
+				 struct tailoring tailoring)
+{
+	struct image *image = &kernel->module->image;
+	struct variant *variant = arena_allocate(&image->arena, 1, sizeof *variant);
+	struct error error;
+
+	if (!variant)
+		return NULL;
+	if (!image_tailored_code(image, kernel->signature - image->layout->kernels,
+				 first->code.variant, tailoring, &variant->code, &error)) {
+		variant->code = first->code;
+		variant->embedded = first->embedded;
+		if (!tailoring.adaptations)
+			log_problem("kernel %s keeps its default stack: %s", kernel->name,
+				    error.text);
+		else if (!(variant->refusal =
+				   arena_copy(&image->arena, error.text, strlen(error.text))))
+			return NULL;
+	}
+	variant->tailoring = tailoring;
+	variant->twin = first->twin;
+	first->twin = variant;
+	return variant;
+}
+
+struct twin_request {
+	const struct kernel *kernel;
+	struct variant *first;
+	struct tailoring tailoring;
+};
+
+static void add_twin(void *argument)
+{
+	const struct twin_request *request = argument;
+
+	if (!find_twin(request->first, request->tailoring))
+		make_twin(request->kernel, request->first, request->tailoring);
+}
+
+/*
+ * FIRST, or its twin with the stack that the context's limit asks for, with ADAPTATIONS, and with
+ * those that the device needs. NULL if there is none.
+ */
+static struct variant *tailor(struct kernel *kernel, struct variant *first,
+			      const struct context *context, uint32_t adaptations)
+{
+	if (!first || first->refusal)
+		return first;
+
+	size_t limit =
+		first->code.flags & KERNEL_USES_STACK ? context->limits[cudaLimitStackSize] : 0;
+	const struct tailoring tailoring = { translate_stack_bytes(first->code.variant, limit),
+					     adaptations | required_adaptations(context->device,
+										&first->code) };
+
+	if (!tailoring.adaptations &&
+	    tailoring.stack_bytes == translate_stack_bytes(first->code.variant, 0))
+		return first;
+
+	struct variant *variant = find_twin(first, tailoring);
+
+	if (!variant && tailoring.stack_bytes) {
+		pthread_mutex_lock(&kernel->module->lock);
+		shelter_call(add_twin, &(struct twin_request){ kernel, first, tailoring });
+		variant = find_twin(first, tailoring);
+		pthread_mutex_unlock(&kernel->module->lock);
+	}
+	return variant;
+}
+
+static cudaError_t refuse(struct kernel *kernel, const char *refusal)
+{
+	if (!atomic_exchange(&kernel->refusal_reported, true))
+		log_problem("cannot run kernel %s: %s", kernel->name, refusal);
+	return cudaErrorNoKernelImageForDevice;
+}
+
+cudaError_t kernel_choose_variant(struct kernel *kernel, const struct launch_shape *shape,
+				  struct variant **variant)
+{
+	const char *refusal = "no variant suits the shape of its block";
+
+	for (enum kernel_variant which = 0; which <= VARIANT_BLOCK_ANY; which++) {
+		*variant = get_variant(kernel, which);
+		if (!*variant)
+			return cudaErrorMemoryAllocation;
+		if ((*variant)->refusal)
+			refusal = (*variant)->refusal;
+		else if (!launch_obstacle(&(*variant)->code, shape, NULL))
+			return cudaSuccess;
+	}
+	return refuse(kernel, refusal);
+}
+
+static struct program *make_program(struct kernel *kernel, struct variant *variant,
+				    struct context *context, struct build_limits limits)
+{
+	struct program *program = arena_allocate(&kernel->module->image.arena, 1, sizeof *program);
+
+	if (program) {
+		program->kernel = kernel;
+		program->variant = variant;
+		program->earlier = variant->programs[context->device->ordinal];
+		program->limits = limits;
+		program->status = build_kernel(context, kernel->name, &variant->code, limits,
+					       &program->opencl);
+		variant->programs[context->device->ordinal] = program;
+	}
+	return program;
+}
+
+static bool serves(struct build_limits built, struct build_limits wanted)
+{
+	return built.threads >= wanted.threads &&
+	       !memcmp(built.block, wanted.block, sizeof built.block) &&
+	       !memcmp(built.work_group, wanted.work_group, sizeof built.work_group) &&
+	       built.static_local_bytes >= wanted.static_local_bytes &&
+	       (wanted.static_local_bytes || !built.static_local_bytes);
+}
+
+static struct program *find_program(const struct variant *variant, const struct device *device,
+				    struct build_limits limits)
+{
+	struct program *program = variant->programs[device->ordinal];
+
+	while (program && !serves(program->limits, limits))
+		program = program->earlier;
+	return program;
+}
+
+static cudaError_t get_program(struct kernel *kernel, struct variant *variant,
+			       struct context *context, const struct launch_shape *shape,
+			       struct program **program)
+{
+	struct build_limits limits =
+		build_limits_for(context->device, kernel->signature, &variant->code, shape);
+
+	*program = find_program(variant, context->device, limits);
+	if (!*program) {
+		pthread_mutex_lock(&kernel->module->lock);
+		*program = find_program(variant, context->device, limits);
+		if (!*program)
+			*program = make_program(kernel, variant, context, limits);
+		pthread_mutex_unlock(&kernel->module->lock);
+	}
+	return *program ? (*program)->status : cudaErrorMemoryAllocation;
+}
+
+/* Older GPUs lack some products, and newer ones may hold their factors in another layout. */
+static bool takes_inline_ptx(const struct device *device, const struct variant *variant)
+{
+	return !variant || variant->refusal || !(variant->code.flags & KERNEL_USES_TENSOR_CORES) ||
+	       (device->nvidia_capability >= 80 && device->nvidia_capability <= 90);
+}
+
+/* NULL if the block form is preferred. */
+static struct variant *preferred_thread_variant(struct kernel *kernel, const struct device *device)
+{
+	const struct settings *settings = settings_get();
+	bool inline_ptx = device->nvidia_capability && settings->warp == WARP_PTX;
+
+	if (settings->form == FORM_BLOCK || (settings->form == FORM_AUTOMATIC && device->is_cpu))
+		return NULL;
+	if (inline_ptx)
+		inline_ptx = takes_inline_ptx(device, get_variant(kernel, VARIANT_THREAD_PTX));
+	return get_variant(kernel, inline_ptx ? VARIANT_THREAD_PTX : VARIANT_THREAD);
+}
+
+static const char *thread_obstacle(const struct variant *variant, const struct device *device,
+				   const struct launch_shape *shape)
+{
+	return variant->refusal ? variant->refusal
+				: launch_obstacle(&variant->code, shape, &device->launch);
+}
+
+const char *kernel_fallback_cause(struct kernel *kernel, const struct device *device,
+				  const struct launch_shape *shape)
+{
+	const struct variant *variant = preferred_thread_variant(kernel, device);
+	const char *obstacle = variant ? thread_obstacle(variant, device, shape) : NULL;
+
+	return variant && !obstacle ? "the device cannot build or fit its thread form" : obstacle;
+}
+
+cudaError_t kernel_choose_adapted_program(struct kernel *kernel, struct context *context,
+					  const struct launch_shape *shape, uint32_t adaptations,
+					  struct program **program)
+{
+	uint32_t threads = shape->block[0] * shape->block[1] * shape->block[2];
+	struct variant *variant = tailor(kernel, preferred_thread_variant(kernel, context->device),
+					 context, adaptations);
+
+	if (variant && !thread_obstacle(variant, context->device, shape) &&
+	    get_program(kernel, variant, context, shape, program) == cudaSuccess &&
+	    build_fits(context->device, (*program)->opencl, threads))
+		return cudaSuccess;
+	TRY(kernel_choose_variant(kernel, shape, &variant));
+	variant = tailor(kernel, variant, context, adaptations);
+	if (!variant)
+		return cudaErrorMemoryAllocation;
+	if (variant->refusal)
+		return refuse(kernel, variant->refusal);
+	return get_program(kernel, variant, context, shape, program);
+}
+
+cudaError_t kernel_choose_program(struct kernel *kernel, struct context *context,
+				  const struct launch_shape *shape, struct program **program)
+{
+	return kernel_choose_adapted_program(kernel, context, shape, 0, program);
+}
+
+uint32_t kernel_thread_limit(const struct kernel *kernel)
+{
+	uint32_t declared = kernel->signature->max_threads;
+
+	return declared ? MIN(declared, BLOCK_THREAD_LIMIT) : BLOCK_THREAD_LIMIT;
+}
+
+uint32_t kernel_dynamic_shared_limit(const struct kernel *kernel, const struct kernel_code *code)
+{
+	int chosen = kernel->dynamic_shared_limit;
+
+	if (chosen >= 0)
+		return chosen;
+	return SHARED_DEFAULT_LIMIT - MIN(code->shared_bytes, SHARED_DEFAULT_LIMIT);
+}

@@ -1,0 +1,76 @@
+/*
+ * A kernel has variants, each of which is built into a program for each device. All of that is made
+ * at first use, under the module's lock, and found without a lock from then on.
+ */
+#ifndef COCL_RUNTIME_MODULE_KERNEL_H
+#define COCL_RUNTIME_MODULE_KERNEL_H
+
+#include "runtime/compile/build.h"
+#include "runtime/module/module.h"
+#include "translate/launch.h"
+
+/* One variant of a kernel, built for one device. */
+struct program {
+	struct kernel *kernel;
+	const struct variant *variant;
+	cudaError_t status; /* of the build */
+	cl_kernel opencl;
+	struct build_limits limits;
+	struct program *earlier; /* one built for other limits */
+
+	/* Under the context's lock. */
+	uint64_t bound_slab_changes;
+	size_t bound_local_bytes;
+};
+
+struct variant {
+	struct kernel_code code;
+	bool embedded;
+	const char *refusal; /* why there is no code, or NULL */
+	struct program *_Atomic programs[DEVICE_LIMIT];
+	struct tailoring tailoring;
+	struct variant *_Atomic twin; /* the same with another tailoring, or NULL */
+};
+
+struct kernel {
+	struct handle handle;
+	struct module *module;
+	struct kernel *next;
+	const char *name;
+	const struct kernel_signature *_Atomic signature; /* set by kernel_find */
+	struct variant *_Atomic variants[VARIANT_COUNT];
+	atomic_bool refusal_reported;
+
+	/* From cudaFuncSetAttribute; negative until then. */
+	atomic_int dynamic_shared_limit;
+	atomic_int shared_carveout;
+};
+
+/* NAME must outlive the module. The program knows the kernel by STUB. */
+bool kernel_register(struct module *module, const char *name, const void *stub);
+void kernel_destroy_all(struct module *module);
+
+cudaError_t kernel_find(const void *stub, struct kernel **kernel);
+
+/* The block form for SHAPE. If there is none, the cause is reported, the first time. */
+cudaError_t kernel_choose_variant(struct kernel *kernel, const struct launch_shape *shape,
+				  struct variant **variant);
+
+/* What to launch: the thread form where it is preferred and can run, else the block form. */
+cudaError_t kernel_choose_program(struct kernel *kernel, struct context *context,
+				  const struct launch_shape *shape, struct program **program);
+
+/* The same, with ADAPTATIONS beyond those that the device always needs. */
+cudaError_t kernel_choose_adapted_program(struct kernel *kernel, struct context *context,
+					  const struct launch_shape *shape, uint32_t adaptations,
+					  struct program **program);
+
+/* Why a launch in block form is not in the thread form that was preferred, or NULL. */
+const char *kernel_fallback_cause(struct kernel *kernel, const struct device *device,
+				  const struct launch_shape *shape);
+
+/* The most threads that a block may have, and the most dynamic shared memory. */
+uint32_t kernel_thread_limit(const struct kernel *kernel);
+uint32_t kernel_dynamic_shared_limit(const struct kernel *kernel, const struct kernel_code *code);
+
+#endif

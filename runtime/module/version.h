@@ -1,0 +1,11 @@
+/*
+ * The versions of CUDA that we claim to the code at CALLER. Programs compare them with the version
+ * that they were built with.
+ */
+#ifndef COCL_RUNTIME_MODULE_VERSION_H
+#define COCL_RUNTIME_MODULE_VERSION_H
+
+int runtime_version(const void *caller);
+int driver_version(const void *caller);
+
+#endif

@@ -1,0 +1,190 @@
+#include "runtime/services/fault.h"
+
+#include <string.h>
+
+#include "runtime/base/log.h"
+#include "runtime/base/status.h"
+#include "runtime/device/completion.h"
+#include "runtime/services/messages.h"
+#include "runtime/stream/stream-progress.h"
+#include "runtime/stream/transfer.h"
+#include "translate/launch.h"
+
+enum {
+	/* Our messages hold their formats, so the ring is larger than the program asks for. */
+	FIFO_BYTES_A_CHUNK = 4,
+	LEAST_CHUNKS = 1 << 10,
+	MOST_CHUNKS = 1 << 23,
+};
+
+static const struct fault_meaning {
+	cudaError_t status;
+	const char *cause;
+} meanings[] = {
+	[FAULT_NONE] = { cudaErrorLaunchFailure, "an unknown fault" },
+	[FAULT_TRAP] = { cudaErrorLaunchFailure, "a trap" },
+	[FAULT_ASSERT] = { cudaErrorAssert, "a failed assertion" },
+	[FAULT_STACK_OVERFLOW] = { cudaErrorIllegalAddress, "a stack overflow" },
+	[FAULT_BAD_CALL] = { cudaErrorInvalidPc, "a call through a pointer that is no function" },
+	[FAULT_DEADLOCK] = { cudaErrorLaunchFailure, "a barrier that can never complete" },
+	[FAULT_OUTSIDE_SURFACE] = { cudaErrorIllegalAddress, "an access outside a surface" },
+};
+
+static cudaError_t allocate(struct context *context, uint64_t size, uint64_t *address)
+{
+	struct allocation memory = { .size = size, .type = cudaMemoryTypeDevice, .internal = true };
+
+	TRY(heap_allocate(context, &memory));
+	*address = memory.address;
+	return cudaSuccess;
+}
+
+static cudaError_t allocate_zeros(struct context *context, uint64_t size, uint64_t *address)
+{
+	TRY(allocate(context, size, address));
+	return transfer_clear(context, *address, size);
+}
+
+static cudaError_t create_services(struct context *context)
+{
+	uint64_t address;
+
+	TRY(allocate_zeros(context, sizeof(struct device_services), &address));
+	context->prepared_services = 0;
+	context->reported_lost_messages = 0;
+	pthread_mutex_lock(&context->lock);
+	context->services = address;
+	pthread_mutex_unlock(&context->lock);
+	return cudaSuccess;
+}
+
+/* Running kernels may be writing to the other fields. */
+#define WRITE_FIELD(context, services, field)                                                  \
+	transfer_write(context, (context)->services + offsetof(struct device_services, field), \
+		       &(services).field, sizeof(services).field)
+
+static cudaError_t create_ring(struct context *context)
+{
+	uint64_t limit = context->limits[cudaLimitPrintfFifoSize];
+	struct device_services services = { .chunk_count = LEAST_CHUNKS };
+
+	while (services.chunk_count < MIN(limit / FIFO_BYTES_A_CHUNK, MOST_CHUNKS))
+		services.chunk_count *= 2;
+	TRY(allocate_zeros(context, services.chunk_count * sizeof(struct message_chunk),
+			   &services.chunks));
+	TRY(WRITE_FIELD(context, services, chunks));
+	return WRITE_FIELD(context, services, chunk_count);
+}
+
+static cudaError_t create_heap(struct context *context)
+{
+	uint64_t count = divide_up(context->limits[cudaLimitMallocHeapSize], HEAP_GRANULE_BYTES);
+	struct device_services services = { .granule_count = MIN(MAX(count, 1), INT32_MAX) };
+
+	count = services.granule_count;
+	TRY(allocate(context, count * HEAP_GRANULE_BYTES, &services.granules));
+	TRY(allocate_zeros(context, divide_up(count, 32) * sizeof(uint32_t),
+			   &services.granule_map));
+	TRY(WRITE_FIELD(context, services, granules));
+	TRY(WRITE_FIELD(context, services, granule_map));
+	return WRITE_FIELD(context, services, granule_count);
+}
+
+static cudaError_t create_child_queue(struct context *context)
+{
+	struct device_services services;
+
+	TRY(allocate(context, CHILD_SLOT_LIMIT * sizeof(struct child_launch), &services.children));
+	return WRITE_FIELD(context, services, children);
+}
+
+static cudaError_t prepare(struct context *context, uint32_t flags)
+{
+	if (!context->services)
+		TRY(create_services(context));
+	if (flags & ~context->prepared_services & KERNEL_PRINTS)
+		TRY(create_ring(context));
+	context->prepared_services |= flags & KERNEL_PRINTS;
+	if (flags & ~context->prepared_services & KERNEL_USES_HEAP)
+		TRY(create_heap(context));
+	context->prepared_services |= flags & KERNEL_USES_HEAP;
+	if (flags & ~context->prepared_services & KERNEL_LAUNCHES)
+		TRY(create_child_queue(context));
+	context->prepared_services |= flags & KERNEL_LAUNCHES;
+	return cudaSuccess;
+}
+
+cudaError_t fault_prepare(struct context *context, uint32_t flags)
+{
+	cudaError_t status;
+
+	pthread_mutex_lock(&context->fault_lock);
+	status = prepare(context, flags);
+	pthread_mutex_unlock(&context->fault_lock);
+	return status;
+}
+
+bool fault_has_fixed(struct context *context, enum cudaLimit limit)
+{
+	uint32_t prepared;
+
+	pthread_mutex_lock(&context->fault_lock);
+	prepared = context->services ? context->prepared_services : 0;
+	pthread_mutex_unlock(&context->fault_lock);
+	return (limit == cudaLimitPrintfFifoSize && (prepared & KERNEL_PRINTS)) ||
+	       (limit == cudaLimitMallocHeapSize && (prepared & KERNEL_USES_HEAP));
+}
+
+void fault_suspect(struct context *context, const char *name)
+{
+	/* A copy, since the kernel's library may be unloaded first. */
+	*stpncpy(context->suspect, name, strnlen(name, sizeof context->suspect - 1)) = '\0';
+}
+
+/* Copy out the suspect's name, if there is one. It stays a suspect while any work is running. */
+static bool take_suspect(struct context *context, char *name)
+{
+	pthread_mutex_lock(&context->lock);
+	*name = '\0';
+	if (context->last_program && stream_all_known_idle(context)) {
+		context->last_program = NULL;
+		completion_forget_kernels(context);
+	}
+	if (context->suspect[0]) {
+		memcpy(name, context->suspect, sizeof context->suspect);
+		if (stream_all_known_idle(context))
+			context->suspect[0] = '\0';
+	}
+	pthread_mutex_unlock(&context->lock);
+	return *name;
+}
+
+static void read_services(struct context *context, const char *suspect)
+{
+	const struct fault_meaning *meaning;
+	struct device_services services;
+	cudaError_t status = transfer_read(context, &services, context->services, sizeof services);
+
+	if (status == cudaSuccess)
+		status = messages_print(context, &services);
+	if (status != cudaSuccess) {
+		context_fail(context, status);
+		return;
+	}
+	if (services.fault == FAULT_NONE)
+		return;
+	meaning = &meanings[services.fault < ARRAY_SIZE(meanings) ? services.fault : FAULT_NONE];
+	log_problem("kernel %s, or one before it, was stopped by %s", suspect, meaning->cause);
+	context_fail(context, meaning->status);
+}
+
+cudaError_t fault_check(struct context *context)
+{
+	char suspect[sizeof context->suspect];
+
+	pthread_mutex_lock(&context->fault_lock);
+	if (take_suspect(context, suspect) && context->sticky_error == cudaSuccess)
+		read_services(context, suspect);
+	pthread_mutex_unlock(&context->fault_lock);
+	return context->sticky_error;
+}

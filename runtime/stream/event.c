@@ -1,0 +1,131 @@
+#include "runtime/stream/event.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/status.h"
+#include "runtime/device/completion.h"
+#include "runtime/graph/capture.h"
+#include "runtime/services/fault.h"
+#include "runtime/stream/stream-progress.h"
+
+cudaError_t event_create(struct context *context, unsigned int flags, struct event **event)
+{
+	*event = malloc(sizeof **event);
+	if (!*event)
+		return cudaErrorMemoryAllocation;
+	**event = (struct event){ .context = context, .flags = flags };
+	if (handle_add(HANDLE_EVENT, &(*event)->handle, *event))
+		return cudaSuccess;
+	free(*event);
+	return cudaErrorMemoryAllocation;
+}
+
+void event_destroy(struct event *event)
+{
+	capture_forget_event(event);
+	handle_remove(HANDLE_EVENT, &event->handle);
+	completion_replace(&event->marker, NULL);
+	free(event);
+}
+
+cudaError_t event_find(cudaEvent_t handle, struct event **event)
+{
+	struct context *context;
+
+	*event = handle_find(HANDLE_EVENT, handle);
+	if (*event)
+		return (*event)->context->sticky_error;
+	TRY(context_current(&context));
+	return cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t event_query(struct event *event)
+{
+	bool reached;
+
+	TRY(capture_check_event(event));
+	pthread_mutex_lock(&event->context->lock);
+	reached = completion_reached(event->context, event->marker);
+	pthread_mutex_unlock(&event->context->lock);
+	return reached ? fault_check(event->context) : cudaErrorNotReady;
+}
+
+cl_event event_share_marker(struct event *event)
+{
+	cl_event marker;
+
+	pthread_mutex_lock(&event->context->lock);
+	marker = completion_share(event->marker);
+	pthread_mutex_unlock(&event->context->lock);
+	return marker;
+}
+
+bool event_is_recorded(struct event *event)
+{
+	cl_event marker = event_share_marker(event);
+	bool is_recorded = marker != NULL;
+
+	completion_replace(&marker, NULL);
+	return is_recorded;
+}
+
+cudaError_t event_synchronize(struct event *event)
+{
+	TRY(capture_check_event(event));
+	completion_wait(event->context, event_share_marker(event));
+	return fault_check(event->context);
+}
+
+static cudaError_t read_time(const struct event *event, cl_ulong *nanoseconds)
+{
+	if (!completion_reached(event->context, event->marker))
+		return cudaErrorNotReady;
+	return status_from_opencl(clGetEventProfilingInfo(event->marker, CL_PROFILING_COMMAND_END,
+							  sizeof *nanoseconds, nanoseconds, NULL),
+				  "read the time of an event");
+}
+
+static cudaError_t subtract_times(const struct event *start, const struct event *end,
+				  float *milliseconds)
+{
+	cl_ulong start_time;
+	cl_ulong end_time;
+
+	if (!start->marker || !end->marker)
+		return cudaErrorInvalidResourceHandle;
+	TRY(read_time(start, &start_time));
+	TRY(read_time(end, &end_time));
+	*milliseconds = (float)((double)(int64_t)(end_time - start_time) / 1e6);
+	return cudaSuccess;
+}
+
+cudaError_t event_elapsed(struct event *start, struct event *end, float *milliseconds)
+{
+	cudaError_t status;
+
+	if (start->context != end->context || (start->flags | end->flags) & cudaEventDisableTiming)
+		return cudaErrorInvalidResourceHandle;
+	pthread_mutex_lock(&start->context->lock);
+	status = subtract_times(start, end, milliseconds);
+	pthread_mutex_unlock(&start->context->lock);
+	return status;
+}
+
+cudaError_t event_execute_record(struct stream *stream, struct event *event)
+{
+	struct command command = stream_begin_command(stream);
+	cl_int result = clEnqueueMarkerWithWaitList(command.queue, 0, NULL, &command.done);
+
+	TRY(status_from_opencl(stream_end_command(stream, &command, result), "record an event"));
+	completion_replace(&event->marker, completion_share(command.done));
+	/* Other queues and the host will wait for it. */
+	clFlush(command.queue);
+	return cudaSuccess;
+}
+
+cudaError_t event_execute_wait(struct stream *stream, const struct event *event)
+{
+	if (completion_reached(event->context, event->marker))
+		return cudaSuccess;
+	return status_from_opencl(stream_await(stream, event->marker), "wait for an event");
+}

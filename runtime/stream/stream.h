@@ -1,0 +1,116 @@
+/*
+ * A stream is an in-order OpenCL queue. Streams are never freed: a destroyed one finishes its work
+ * and then serves as a new one, so a pointer to a stream is always safe to follow.
+ */
+#ifndef COCL_RUNTIME_STREAM_STREAM_H
+#define COCL_RUNTIME_STREAM_STREAM_H
+
+#include "runtime/base/handle.h"
+#include "runtime/memory/memory-model.h"
+#include "runtime/stream/operation.h"
+
+enum stream_role {
+	STREAM_SPARE,
+	STREAM_LEGACY,
+	STREAM_PER_THREAD,
+	STREAM_CREATED,
+};
+
+/* Attributes that tune NVIDIA's hardware, kept only for the program to read back. */
+struct stream_hints {
+	uint8_t access_policy_window[32];
+	int synchronization_policy;
+};
+
+/* Only stream-progress.c changes it. */
+struct stream_progress {
+	uint64_t commands;	    /* how many there have been */
+	uint64_t finished_commands; /* how many are known to be done */
+	uint64_t watched_commands;  /* until there have been so many, each leaves an event */
+	cl_event end;		    /* follows the latest command, or is NULL */
+	cl_event milestone;	    /* an earlier end, which bounds the length of the queue */
+	uint64_t milestone_commands;
+	pthread_t thread; /* the last to queue or to wait */
+	bool has_many_threads;
+	bool is_finishing; /* a thread is in clFinish */
+
+	/* Its place in the context's stream_lists. */
+	bool is_listed_unfinished;
+	bool is_listed_changed;
+	struct stream *next_unfinished;
+	struct stream *next_changed;
+};
+
+/* Only staging.c looks inside. */
+struct stream_staging {
+	uint8_t *area; /* or NULL */
+	uint64_t used_bytes;
+	uint64_t last_user; /* the area is free once so many commands are done */
+};
+
+/* Memory that it has freed but may still use. Only pool.c looks inside, under its own lock. */
+struct stream_frees {
+	TAILQ_HEAD(, freed) in_order;
+	LIST_ENTRY(stream) in_list;
+};
+
+struct stream {
+	struct handle handle;
+	struct context *context;
+	struct stream *next;
+	cl_command_queue queue;
+	struct capture *_Atomic capture; /* that records its work, or NULL */
+	struct member *member;		 /* its place in that, under the captures' lock */
+	struct stream_frees frees;
+
+	/* Under the context's lock. */
+	enum stream_role role;
+	STAILQ_ENTRY(stream) in_spares;
+	unsigned int flags;
+	int priority;
+	uint64_t id;
+	struct stream_hints hints;
+	struct stream_progress progress;
+	struct stream_staging staging;
+	uint64_t awaited_by_legacy; /* how many of the commands the legacy stream has waited for */
+	uint64_t legacy_awaited;    /* how many of the legacy stream's this one has waited for */
+	struct worker *worker;	    /* or NULL */
+	uint64_t scratch;
+	uint64_t scratch_bytes;
+};
+
+cudaError_t stream_create_legacy(struct context *context);
+cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
+			  struct stream **stream);
+void stream_destroy(struct stream *stream);
+
+/* The null handle is the legacy stream. Fails with the sticky error of the stream's context. */
+cudaError_t stream_find(cudaStream_t handle, struct stream **stream);
+
+cudaError_t stream_submit(struct stream *stream, const struct operation *operation);
+cudaError_t stream_synchronize(struct stream *stream);
+cudaError_t stream_query(struct stream *stream);
+
+/* Wait for all that the stream's next work would, so that the host can do that work. */
+cudaError_t stream_await_turn(struct stream *stream);
+
+/* For work that has no effect here, but that still follows the legacy stream's. */
+cudaError_t stream_submit_nothing(struct stream *stream);
+
+/* Submit, whether or not the stream is capturing. */
+cudaError_t stream_run(struct stream *stream, const struct operation *operation);
+
+/* The same, for an operation that is the device's alone. The children of a kernel are left. */
+cudaError_t stream_run_on_device(struct stream *stream, const struct operation *operation);
+
+/* The parts of those that go straight to the stream's own queue. */
+cudaError_t stream_enqueue(struct stream *stream, const struct operation *operation);
+void stream_wait(struct stream *stream);
+
+/* Wait for the work of every stream. A failure becomes the context's sticky error. */
+void stream_wait_for_all(struct context *context);
+
+/* With the context locked. */
+void stream_reset_all(struct context *context);
+
+#endif

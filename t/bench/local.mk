@@ -1,0 +1,1 @@
+TESTS += t/bench/results.sh

@@ -1,0 +1,151 @@
+#!/bin/bash
+# shellcheck disable=SC2016,SC2034
+test_description="The driver API, cuBLAS, cuFFT and cuRAND agree with NVIDIA's"
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+data=$SOURCE/t/libraries
+libraries=$COCL_BUILD/runtime/.libs
+
+# ASan wraps dlopen, which then no longer searches its caller's run path.
+if test -n "$(asan_runtime)"; then
+	export LD_LIBRARY_PATH=$libraries
+fi
+
+# expect_recorded NAME [VARIABLE=VALUE...]
+expect_recorded() {
+	run_patched "${@:2}" ./calls.cl "$data/$1.calls" >"$1.out" &&
+		awk -f "$data/compare.awk" "$data/$1.recorded" "$1.out"
+}
+
+# exports_of LIBRARY...
+exports_of() {
+	nm -D --defined-only "$@" | sed -n 's/.* T \(.*\)@@COCL_0$/\1/p' | sort
+}
+
+# stand_in SONAME VERSION FUNCTION...: a library to link with, which no loader finds.
+stand_in() {
+	mkdir -p nvidia &&
+		printf 'int %s(void) { return -1; }\n' "${@:3}" >stand-in.c &&
+		echo "$2 { global: *; };" >stand-in.map &&
+		cc -shared -fPIC stand-in.c -o "nvidia/$1" "-Wl,-soname,$1,--version-script,stand-in.map"
+}
+
+test_expect_success 'each library exports the functions of its table, and no others' '
+	for name in blas fft rand; do
+		sed -n "s/^API(\(\w*\),.*/\1/p" "$SOURCE/api/cu$name.def" | sort >listed &&
+		exports_of "$libraries/libcocl-$name.so.0" | test_cmp listed - || return 1
+	done &&
+	! readelf -d "$libraries/libcocl.so.0" | grep -i "NEEDED.*\(clblast\|cocl-\)"
+'
+
+test_expect_success 'imports go to our libraries, and those that we lack fail by name' '
+	stand_in libcuda.so.1 "" cuInit cuTensorMapEncodeTiled cuFromTheFuture &&
+	stand_in libcublas.so.12 libcublas.so.12 cublasSgelsBatched cublasFromTheFuture &&
+	stand_in libcufft.so.11 libcufft.so.11 cufftXtSetGPUs &&
+	stand_in libcurand.so.10 libcurand.so.10 curandGeneratePoisson &&
+	stand_in libnvToolsExt.so.1 libnvToolsExt.so.1 nvtxRangePushA &&
+	stand_in libcudart.so.13 libcudart.so.13 cudaGetDriverEntryPoint &&
+	cc "$data/imports.c" nvidia/* -o imports &&
+	cocl-patch imports -o imports.cl 2>warnings &&
+	test "$(grep -c "is not supported: calls to it will fail" warnings)" = 6 &&
+	! readelf -d imports.cl | grep "NEEDED.*\[lib\(cu\|nv\)" &&
+	test "$(run_patched ./imports.cl 2>err)" = "0 0 0 801 801 15 15 16 204" &&
+	test "$(grep -c "^cocl: cu[A-Za-z]* is not supported$" err)" = 6
+'
+
+test_expect_success 'a program starts without the libraries that are dropped, whose calls fail by name' '
+	rm -r nvidia &&
+	stand_in libcublasLt.so.12 libcublasLt.so.12 cublasLtCreate &&
+	stand_in libcusolver.so.11 libcusolver.so.11 cusolverDnCreate &&
+	stand_in libcusparse.so.12 libcusparse.so.12 cusparseCreate cusparseGetErrorString &&
+	stand_in libnccl.so.2 "" ncclGroupStart ncclGetErrorString &&
+	cc "$data/dropped.c" nvidia/* -o dropped &&
+	test_expect_code 1 cocl-patch --check --json dropped >report &&
+	test "$(jq -c "[.verdict, ([.files[].libraries[].supported] | unique)]" report)" = "[\"partly\",[false]]" &&
+	cocl-patch dropped -o dropped.cl 2>warnings &&
+	test "$(grep -c "is not supported: calls to it will fail" warnings)" = 6 &&
+	! readelf -d dropped.cl | grep "NEEDED.*\[lib\(cu\|nccl\)" &&
+	test "$(run_patched ./dropped.cl 2>err)" = "15 9 10 5, not supported by cocl, not supported by cocl" &&
+	test "$(grep -c "^cocl: [A-Za-z]* is not supported$" err)" = 4
+'
+
+test_expect_success 'a program that only uses dlopen is patched' '
+	cc -O1 -D_GNU_SOURCE -I "$SOURCE" "$data/calls.c" "$data/arrays.c" -o calls -ldl -lm &&
+	cocl-patch --strict calls -o calls.cl &&
+	cp "$data/count.ptx" .
+'
+
+for name in driver cublas cublas-large cufft curand; do
+	test_expect_success "$name.calls gives what a GPU gave" '
+		expect_recorded $name
+	'
+done
+
+test_expect_success 'a fatbinary loads as its PTX does' '
+	cocl-fatbin --create "$data/count.ptx" -o count.fatbin &&
+	mv count.fatbin count.ptx &&
+	expect_recorded driver
+'
+
+test_expect_success 'the linker joins a kernel and the function that it calls' '
+	cp "$data/caller.ptx" "$data/callee.ptx" . &&
+	run_patched ./calls.cl "$data/link.calls" >link.out 2>err &&
+	test "$(grep -v "^\w* 0 " link.out)" = "cuLinkAddFile 209 0 0" &&
+	grep "calls.cl: .*no PTX" err &&
+	sed -n "s/^cuMemcpyDtoH 0 //p" link.out >results &&
+	test "$(sed -n 1p results)" = "$(sed -n 2p results)"
+'
+
+test_expect_success 'the linker refuses a function that two inputs define, unless weakly' '
+	sed "/callee.ptx/p; /cuLinkComplete/q" "$data/link.calls" >twice.calls &&
+	run_patched ./calls.cl twice.calls >link.out 2>err &&
+	grep "^cuLinkComplete 218" link.out &&
+	grep "triple is defined by more than one input" err &&
+	sed -i "s/^.visible/.weak/" callee.ptx &&
+	run_patched ./calls.cl twice.calls >link.out &&
+	grep "^cuLinkComplete 0" link.out
+'
+
+test_expect_success "each size that cuFFT gives for a work area can be allocated" '
+	run_patched ./calls.cl "$data/work-area.calls" >work-area.out &&
+	test "$(grep -c "^cuMemAlloc 0 " work-area.out)" = 3
+'
+
+test_expect_success 'where the manuals are unclear, cuBLAS and cuRAND do as those of NVIDIA do' '
+	expect_recorded corners
+'
+
+test_expect_success 'destroying a context frees its own memory and modules, and no others' '
+	cp "$data/count.ptx" . &&
+	run_patched ./calls.cl "$data/owners.calls" >owners.out &&
+	test "$(tail -n 4 owners.out | cut -d " " -f 2 | xargs)" = "0 500 0 400"
+'
+
+test_expect_success 'a cuBLAS handle from before a reset leaves later allocations alone' '
+	run_patched ./calls.cl "$data/reset.calls" >reset.out &&
+	grep "^cublasSasum_v2 0 " reset.out &&
+	grep "^cuMemcpyDtoH 0 " reset.out >reads &&
+	test "$(uniq -d reads | wc -l)" = 1
+'
+
+test_expect_success 'the libraries reach memory in the buffer model' '
+	expect_recorded cufft COCL_MEMORY=buffer &&
+	sed "/^S cublasSgemm_v2/q" "$data/cublas-large.calls" >product.calls &&
+	sed "/^cublasSgemm_v2/q" "$data/cublas-large.recorded" >product.recorded &&
+	run_patched COCL_MEMORY=buffer ./calls.cl product.calls >product.out &&
+	awk -f "$data/compare.awk" product.recorded product.out
+'
+
+# The file reads its result three times: as computed, after the capture, and after the launch.
+for memory in svm coarse buffer; do
+	test_expect_success "a graph replays cuBLAS and cuFFT on managed memory, with $memory memory" '
+		run_patched COCL_MEMORY=$memory ./calls.cl "$data/graph.calls" >graph.out &&
+		! grep -v "^\w* 0 " graph.out &&
+		sed -n "s/^cuMemcpyDtoH 0 //p" graph.out >results &&
+		test "$(sed -n 1p results)" = "$(sed -n 3p results)" &&
+		test "$(sed -n 1p results)" != "$(sed -n 2p results)"
+	'
+done
+
+test_done

@@ -1,0 +1,10 @@
+TESTS += \
+	t/libraries/blas.sh \
+	t/libraries/calls.sh \
+	t/libraries/fft.sh \
+	t/libraries/rand.sh
+
+# SEEDS holds the first and the last, as in: make fft-sweep SEEDS='301 400'
+.PHONY: fft-sweep
+fft-sweep: all
+	@COCL_BUILD=. $(srcdir)/t/libraries/run-fft-sweep $(SEEDS)

@@ -1,0 +1,20 @@
+bin_PROGRAMS += tools/cocl-fatbin
+tools_cocl_fatbin_SOURCES = \
+	inventory/fatbin-filter.c \
+	tools/fatbin/commands.h \
+	tools/fatbin/create.c \
+	tools/fatbin/dump.c \
+	tools/fatbin/embedded.c \
+	tools/fatbin/extract.c \
+	tools/fatbin/list.c \
+	tools/fatbin/main.c \
+	tools/fatbin/sizes.c
+tools_cocl_fatbin_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
+tools_cocl_fatbin_LDADD = \
+	inventory/libfatbin-input.la \
+	tools/libcli.la \
+	symbols/libsymbols.la \
+	translate/libtranslate.la \
+	libfatbin/libfatbin-files.la \
+	libfatbin/libfatbin-core.la \
+	lib/libbase.la

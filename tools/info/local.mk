@@ -1,0 +1,9 @@
+bin_PROGRAMS += tools/cocl-info
+dist_man_MANS += man/cocl-info.1
+tools_cocl_info_SOURCES = tools/info/main.c
+tools_cocl_info_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CPPFLAGS) $(OPENCL_CFLAGS) $(JANSSON_CFLAGS)
+tools_cocl_info_LDADD = \
+	tools/libcli.la \
+	api/libapi.la \
+	lib/libmodule.la \
+	lib/libbase.la

@@ -1,0 +1,178 @@
+#include "tools/linkdiag/report.h"
+
+#include "diagnose/names.h"
+
+enum {
+	WIDTH = 100,
+	/* With the count of the rest and the corrected command, a report fits in 40 lines. */
+	FINDING_LINE_LIMIT = 36,
+	SYMBOLS_IN_TEXT = 3,
+	SYMBOLS_IN_JSON = 32,
+	TREE_DEPTH_LIMIT = 64,
+};
+
+/* All but the first. Those with a leading underscore, which users seldom write, come last. */
+static struct words other_symbols(const struct words *symbols)
+{
+	struct words others = { 0 }, reserved = { 0 };
+
+	for (size_t i = 1; i < symbols->count; i++) {
+		struct words *group = symbols->items[i][0] == '_' ? &reserved : &others;
+
+		LIST_ADD(group, symbols->items[i]);
+	}
+	FOR_EACH (symbol, &reserved)
+		LIST_ADD(&others, symbol);
+	return others;
+}
+
+static const char *whole_explanation(const struct finding *finding, size_t symbol_limit)
+{
+	struct words others = other_symbols(&finding->symbols);
+
+	for (size_t i = 0; i < others.count && i <= symbol_limit; i++)
+		others.items[i] = name_for_prose(others.items[i]);
+	if (!others.count)
+		return finding->explanation;
+	return text_format("%s The same goes for %s.", finding->explanation,
+			   words_in_prose(&others, symbol_limit));
+}
+
+static void add_paragraph(struct words *lines, const char *text)
+{
+	struct words words = words_split(text, " ");
+	const char *line = " ";
+
+	FOR_EACH (word, &words) {
+		if (strlen(line) > 1 && strlen(line) + 1 + strlen(word) > WIDTH) {
+			LIST_ADD(lines, line);
+			line = " ";
+		}
+		line = text_format("%s %s", line, word);
+	}
+	LIST_ADD(lines, line);
+}
+
+static struct words lines_of(const struct finding *finding)
+{
+	struct words lines = { 0 };
+
+	LIST_ADD(&lines,
+		 text_format("%s%s%s:", kind_name(finding->kind), finding->target ? ", in " : "",
+			     finding->target ? finding->target : ""));
+	add_paragraph(&lines, whole_explanation(finding, SYMBOLS_IN_TEXT));
+	add_paragraph(&lines, text_format("Fix: %s", finding->fix));
+	LIST_ADD(&lines, "");
+	return lines;
+}
+
+static void print_line(const char *text)
+{
+	cli_print_text(stdout, text);
+	putchar('\n');
+}
+
+static void print_findings(const struct findings *findings)
+{
+	size_t line_count = 0;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		struct words lines = lines_of(findings->items[i]);
+
+		line_count += lines.count;
+		if (i && line_count > FINDING_LINE_LIMIT) {
+			printf("And %zu more, which --json lists.\n", findings->count - i);
+			return;
+		}
+		FOR_EACH (line, &lines)
+			print_line(line);
+	}
+}
+
+static void print_tree(const struct module *module, int depth)
+{
+	printf("%*s", 2 * MIN(depth, TREE_DEPTH_LIMIT), "");
+	if (!module->parent && module->facts.interpreter)
+		print_line(text_format("%s (interpreter %s)", module->name,
+				       module->facts.interpreter));
+	else if (!module->parent)
+		print_line(module->name);
+	else if (module->binary)
+		print_line(text_format("%s => %s (%s)", module->name, module->binary->path,
+				       found_by_name(module->found_by)));
+	else
+		print_line(text_format("%s => not found in %s", module->name,
+				       words_join(&module->searched, ", ")));
+	FOR_EACH (child, &module->children)
+		print_tree(child, depth + 1);
+}
+
+void report_as_text(const struct diagnosis *diagnosis, bool with_tree)
+{
+	if (with_tree)
+		print_tree(diagnosis->space->program, 0);
+	if (with_tree && diagnosis->findings.count)
+		putchar('\n');
+	print_findings(&diagnosis->findings);
+	if (diagnosis->fixed_command.count) {
+		printf("Corrected command (%s):\n  ",
+		       diagnosis->is_verified ? "verified" : "not verified");
+		print_line(words_for_shell(&diagnosis->fixed_command));
+	}
+}
+
+static json_t *words_as_json(const struct words *words)
+{
+	json_t *array = pool_check(json_array());
+
+	FOR_EACH (word, words)
+		json_array_append_new(array, pool_check(cli_json_text(word)));
+	return array;
+}
+
+static json_t *text_or_null(const char *text)
+{
+	return text ? cli_json_text(text) : json_null();
+}
+
+static json_t *finding_as_json(const struct finding *finding)
+{
+	const struct words *symbols = &finding->symbols;
+
+	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", kind_name(finding->kind),
+			 "symbol", text_or_null(symbols->count ? symbols->items[0] : NULL),
+			 "explanation", cli_json_text(whole_explanation(finding, SYMBOLS_IN_JSON)),
+			 "fix", cli_json_text(finding->fix), "symbols", words_as_json(symbols),
+			 "target", text_or_null(finding->target));
+}
+
+static json_t *libraries_as_json(const struct address_space *space)
+{
+	json_t *libraries = pool_check(json_array());
+
+	FOR_EACH (module, &space->modules)
+		if (module->parent)
+			json_array_append_new(
+				libraries,
+				pool_check(json_pack(
+					"{s:o, s:o, s:o, s:o}", "name", cli_json_text(module->name),
+					"path",
+					text_or_null(module->binary ? module->binary->path : NULL),
+					"needed_by", cli_json_text(module->parent->binary->path),
+					"searched", words_as_json(&module->searched))));
+	return libraries;
+}
+
+enum exit_status report_as_json(const struct diagnosis *diagnosis, bool with_tree)
+{
+	const struct words *command = &diagnosis->fixed_command;
+	json_t *findings = pool_check(json_array());
+
+	FOR_EACH (finding, &diagnosis->findings)
+		json_array_append_new(findings, pool_check(finding_as_json(finding)));
+	return cli_print_json(json_pack("{s:o, s:o, s:b, s:o*}", "findings", findings,
+					"fixed_command",
+					command->count ? words_as_json(command) : json_null(),
+					"verified", diagnosis->is_verified, "libraries",
+					with_tree ? libraries_as_json(diagnosis->space) : NULL));
+}

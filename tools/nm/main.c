@@ -1,0 +1,413 @@
+/* cocl-nm: list symbols as nm does, or answer a question about them. */
+#include <locale.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <libiberty/libiberty.h>
+#undef ARRAY_SIZE /* we have our own */
+
+#include "symbols/demangle.h"
+#include "symbols/name-text.h"
+#include "tools/nm/commands.h"
+#include "tools/nm/cuda.h"
+
+#define NM_FAILURE 1
+
+enum job {
+	JOB_LIST,
+	JOB_AUDIT,
+	JOB_CUDA,
+	JOB_WHO,
+	JOB_ANSWER, /* --help or --version */
+};
+
+enum {
+	OPTION_ARCH = 256,
+	OPTION_AUDIT,
+	OPTION_CUDA,
+	OPTION_DOT,
+	OPTION_IFUNC_CHARS,
+	OPTION_IGNORED,
+	OPTION_JSON,
+	OPTION_NO_DEMANGLE,
+	OPTION_NO_RECURSE_LIMIT,
+	OPTION_QUIET,
+	OPTION_RECURSE_LIMIT,
+	OPTION_SIZE_SORT,
+	OPTION_UNSUPPORTED,
+	OPTION_WHO,
+	OPTION_WITH_VERSIONS,
+	OPTION_WITHOUT_VERSIONS,
+};
+
+struct request {
+	enum job job;
+	int option_to_answer;
+	struct nm_options options;
+};
+
+static const char short_options[] = CLI_SHORT_OPTIONS "AaBCDef:gjL:lnoPprSst:UuvWX:";
+
+static const struct option long_options[] = {
+	{ "arch", required_argument, NULL, OPTION_ARCH },
+	{ "audit", no_argument, NULL, OPTION_AUDIT },
+	{ "cuda", no_argument, NULL, OPTION_CUDA },
+	{ "debug-syms", no_argument, NULL, 'a' },
+	{ "defined-only", no_argument, NULL, 'U' },
+	{ "demangle", optional_argument, NULL, 'C' },
+	{ "dot", no_argument, NULL, OPTION_DOT },
+	{ "dynamic", no_argument, NULL, 'D' },
+	{ "extern-only", no_argument, NULL, 'g' },
+	{ "format", required_argument, NULL, 'f' },
+	{ "ifunc-chars", required_argument, NULL, OPTION_IFUNC_CHARS },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "just-symbols", no_argument, NULL, 'j' },
+	{ "library-path", required_argument, NULL, 'L' },
+	{ "line-numbers", no_argument, NULL, 'l' },
+	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
+	{ "no-recurse-limit", no_argument, NULL, OPTION_NO_RECURSE_LIMIT },
+	{ "no-sort", no_argument, NULL, 'p' },
+	{ "no-weak", no_argument, NULL, 'W' },
+	{ "numeric-sort", no_argument, NULL, 'n' },
+	{ "plugin", required_argument, NULL, OPTION_IGNORED },
+	{ "portability", no_argument, NULL, 'P' },
+	{ "print-armap", no_argument, NULL, 's' },
+	{ "print-file-name", no_argument, NULL, 'A' },
+	{ "print-size", no_argument, NULL, 'S' },
+	{ "quiet", no_argument, NULL, OPTION_QUIET },
+	{ "radix", required_argument, NULL, 't' },
+	{ "recurse-limit", no_argument, NULL, OPTION_RECURSE_LIMIT },
+	{ "reverse-sort", no_argument, NULL, 'r' },
+	{ "size-sort", no_argument, NULL, OPTION_SIZE_SORT },
+	{ "special-syms", no_argument, NULL, OPTION_IGNORED },
+	{ "synthetic", no_argument, NULL, OPTION_UNSUPPORTED },
+	{ "target", required_argument, NULL, OPTION_UNSUPPORTED },
+	{ "undefined-only", no_argument, NULL, 'u' },
+	{ "unicode", required_argument, NULL, OPTION_UNSUPPORTED },
+	{ "who", required_argument, NULL, OPTION_WHO },
+	{ "with-symbol-versions", no_argument, NULL, OPTION_WITH_VERSIONS },
+	{ "without-symbol-versions", no_argument, NULL, OPTION_WITHOUT_VERSIONS },
+	CLI_LONG_OPTIONS,
+	{ 0 },
+};
+
+static const char help[] =
+	"Usage: cocl-nm [OPTION]... [FILE]...\n"
+	"  or:  cocl-nm --who SYMBOL FILE|FOLDER...\n"
+	"  or:  cocl-nm --audit [--dot] [-L FOLDER]... FILE...\n"
+	"  or:  cocl-nm --cuda FILE...\n"
+	"List the symbols in each FILE (a.out by default) as nm does, or answer a question.\n"
+	"\n"
+	"      --who=SYMBOL        who defines and needs a name, mangled or not, or a glob\n"
+	"      --audit             check a set of archives, and give a link order\n"
+	"      --dot               draw the archives' dependencies for Graphviz\n"
+	"  -L, --library-path=DIR  look there too for libraries that have what is undefined\n"
+	"      --cuda              the CUDA functions, kernels and device variables in use\n"
+	"      --json              print any listing or report as JSON\n"
+	"\n"
+	"  -A, --print-file-name   put the file's name before every symbol\n"
+	"  -a, --debug-syms        include file and section symbols\n"
+	"  -C, --demangle[=STYLE]  show names as the source has them\n"
+	"  -D, --dynamic           list the dynamic symbols\n"
+	"  -f, --format=FORMAT     bsd (-B, the default), posix (-P), sysv or just-symbols (-j)\n"
+	"  -g, --extern-only       only external symbols\n"
+	"  -n, --numeric-sort      sort by address\n"
+	"  -p, --no-sort           keep the order of the symbol table\n"
+	"  -r, --reverse-sort      reverse the order\n"
+	"  -S, --print-size        show sizes\n"
+	"  -s, --print-armap       show an archive's index\n"
+	"      --size-sort         sort by size\n"
+	"  -t, --radix=d|o|x       the radix of numbers\n"
+	"  -U, --defined-only      only defined symbols\n"
+	"  -u, --undefined-only    only undefined symbols\n"
+	"  -W, --no-weak           leave out weak symbols\n"
+	"      --arch=NAME|all     which slices of a universal Mach-O file to list\n"
+	"      --quiet             do not report files that have no symbols\n"
+	"      --with-symbol-versions, --without-symbol-versions\n"
+	"      --just-symbols, --portability, --no-demangle, --ifunc-chars=CHARS\n"
+	"      --recurse-limit, --no-recurse-limit, --plugin=NAME, --special-syms\n"
+	"                          as in nm\n"
+	"      @FILE               read more arguments from FILE\n"
+	"  -h, --help              show this help\n"
+	"  -V, --version           show the version\n"
+	"\n"
+	"Exit status of a listing: the number of files that could not be read.\n"
+	"Of a report: 0 if all is well, 1 for findings, 2 if it could not be made.\n";
+
+static bool refuse(const char *value, const char *cause)
+{
+	cli_usage_error("%s: %s", value, cause);
+	return false;
+}
+
+/* As in nm, the first letter decides. */
+static bool choose_layout(struct nm_options *options, const char *name)
+{
+	static const char initials[] = {
+		[LAYOUT_BSD] = 'b',
+		[LAYOUT_JUST_SYMBOLS] = 'j',
+		[LAYOUT_POSIX] = 'p',
+		[LAYOUT_SYSV] = 's',
+	};
+
+	for (options->layout = 0; options->layout < sizeof initials; options->layout++)
+		if (strncasecmp(name, &initials[options->layout], 1) == 0)
+			return true;
+	return refuse(name, "invalid output format");
+}
+
+static bool choose_radix(struct nm_options *options, const char *name)
+{
+	if (!name[0] || !strchr("dox", name[0]))
+		return refuse(name, "invalid radix");
+	options->radix = name[0] == 'x' ? 16 : name[0] == 'd' ? 10 : 8;
+	return true;
+}
+
+static bool choose_job(struct request *request, enum job job)
+{
+	if (request->job != JOB_LIST && (request->job != job || job == JOB_WHO)) {
+		cli_usage_error("give only one of --audit, --cuda and --who, and that once");
+		return false;
+	}
+	request->job = job;
+	return true;
+}
+
+/* False if the option is not one of these. */
+static bool take_selection_option(struct selection_rules *rules, int option)
+{
+	switch (option) {
+	case 'a':
+		rules->with_debugging = true;
+		return true;
+	case 'g':
+		rules->only_external = true;
+		return true;
+	case 'n':
+	case 'v':
+		rules->order = ORDER_ADDRESS;
+		return true;
+	case 'p':
+		rules->order = ORDER_TABLE;
+		return true;
+	case OPTION_SIZE_SORT:
+		rules->order = ORDER_SIZE;
+		return true;
+	case 'r':
+		rules->reverse = true;
+		return true;
+	case 'U':
+	case 'u':
+		rules->only_defined = option == 'U';
+		rules->only_undefined = option == 'u';
+		return true;
+	case 'W':
+		rules->without_weak = true;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool take_listing_option(struct nm_options *options, int option)
+{
+	switch (option) {
+	case 'A':
+	case 'o':
+		options->with_file_names = true;
+		return true;
+	case 'B':
+		return choose_layout(options, "bsd");
+	case 'j':
+		return choose_layout(options, "just-symbols");
+	case 'P':
+		return choose_layout(options, "posix");
+	case 'f':
+		return choose_layout(options, optarg);
+	case 'C':
+		options->demangle = true;
+		return !optarg || demangle_set_style(optarg) ||
+		       refuse(optarg, "unknown demangling style");
+	case OPTION_NO_DEMANGLE:
+		options->demangle = false;
+		return true;
+	case OPTION_RECURSE_LIMIT:
+		options->demangle_flags = DEMANGLE_FULL;
+		return true;
+	case OPTION_NO_RECURSE_LIMIT:
+		options->demangle_flags = DEMANGLE_NO_RECURSION_LIMIT;
+		return true;
+	case 'D':
+		options->dynamic = true;
+		return true;
+	case 'S':
+		options->with_sizes = true;
+		return true;
+	case 's':
+		options->with_index = true;
+		return true;
+	case 't':
+		return choose_radix(options, optarg);
+	case OPTION_ARCH:
+		options->architecture = optarg;
+		return true;
+	case OPTION_IFUNC_CHARS:
+		options->ifunc_letters = optarg;
+		return true;
+	case OPTION_QUIET:
+		options->quiet = true;
+		return true;
+	case OPTION_WITH_VERSIONS:
+	case OPTION_WITHOUT_VERSIONS:
+		options->without_versions = option == OPTION_WITHOUT_VERSIONS;
+		return true;
+	case 'e':
+	case 'X':
+	case OPTION_IGNORED:
+		return true;
+	default:
+		return take_selection_option(&options->rules, option);
+	}
+}
+
+static bool take_option(struct request *request, int option, const char *long_name)
+{
+	struct nm_options *options = &request->options;
+
+	switch (option) {
+	case OPTION_DOT:
+		options->dot = true;
+		return choose_job(request, JOB_AUDIT);
+	case OPTION_AUDIT:
+		return choose_job(request, JOB_AUDIT);
+	case OPTION_CUDA:
+		return choose_job(request, JOB_CUDA);
+	case OPTION_WHO:
+		options->wanted = optarg;
+		return choose_job(request, JOB_WHO);
+	case OPTION_JSON:
+		options->json = true;
+		return true;
+	case 'L':
+		options->library_folders[options->library_folder_count++] = optarg;
+		return true;
+	case 'h':
+	case 'V':
+		request->job = JOB_ANSWER;
+		request->option_to_answer = option;
+		return true;
+	case 'l':
+	case OPTION_UNSUPPORTED:
+		cli_usage_error("--%s is not supported: use GNU nm for that",
+				option == 'l' ? "line-numbers" : long_name);
+		return false;
+	case '?':
+		cli_answer(option, help);
+		return false;
+	default:
+		return take_listing_option(options, option);
+	}
+}
+
+/* Reads on after a mistake, since the job decides the exit status. */
+static bool parse_arguments(struct request *request, int argc, char **argv)
+{
+	int option, index = 0;
+	bool ok = true;
+
+	while (request->job != JOB_ANSWER &&
+	       (option = getopt_long(argc, argv, short_options, long_options, &index)) != -1) {
+		/* --who names its job even when it lacks its argument. */
+		if (option == '?' && optopt == OPTION_WHO)
+			request->job = JOB_WHO;
+		ok = take_option(request, option, long_options[index].name) && ok;
+	}
+	request->options.paths = argv + optind;
+	request->options.path_count = argc - optind;
+	return ok;
+}
+
+static int list(struct nm_options *options)
+{
+	static char *const default_paths[] = { "a.out" };
+	struct error error;
+
+	if (options->rules.order == ORDER_SIZE && options->rules.only_undefined && !options->json) {
+		error_set(&error, NULL, 0,
+			  "--size-sort shows no undefined symbol: they have no size");
+		cli_warn(&error);
+		return STATUS_DONE;
+	}
+	if (options->path_count == 0) {
+		options->paths = default_paths;
+		options->path_count = 1;
+	}
+	return nm_list(options);
+}
+
+static enum exit_status report(const struct request *request)
+{
+	const struct nm_options *options = &request->options;
+
+	if (options->path_count == 0)
+		return cli_usage_error("no file is given");
+	if (options->dot && options->json)
+		return cli_usage_error("give only one of --dot and --json");
+	if (request->job == JOB_CUDA)
+		return nm_cuda_report(options->paths, options->path_count, options->json);
+	return request->job == JOB_WHO ? nm_who(options) : nm_audit(options);
+}
+
+static int run(struct request *request, int argc, char **argv)
+{
+	if (!parse_arguments(request, argc, argv))
+		return request->job == JOB_LIST ? NM_FAILURE : STATUS_FAILED;
+	switch (request->job) {
+	case JOB_ANSWER:
+		return cli_answer(request->option_to_answer, help);
+	case JOB_LIST:
+		return list(&request->options);
+	default:
+		return report(request);
+	}
+}
+
+/* Replace each @FILE with its words. They last as long as the program. */
+static char **expand_arguments(int *argc, char **argv)
+{
+	static const char byte_order_mark[] = "\ufeff";
+	static char **arguments;
+
+	arguments = argv;
+	expandargv(argc, &arguments);
+	for (int i = 1; i < *argc; i++) {
+		if (starts_with(arguments[i], byte_order_mark)) {
+			const char *rest = arguments[i] + strlen(byte_order_mark);
+
+			memmove(arguments[i], rest, strlen(rest) + 1);
+		}
+	}
+	return arguments;
+}
+
+int main(int argc, char **argv)
+{
+	struct request request = { .options.radix = 16 };
+
+	/* Each member frees what the next one needs again: keep it, rather than fault it back in.
+	 */
+	mallopt(M_MMAP_THRESHOLD, 16 << 20);
+	mallopt(M_TRIM_THRESHOLD, 32 << 20);
+	setlocale(LC_COLLATE, "");
+	cli_start("cocl-nm", argv);
+	argv = expand_arguments(&argc, argv);
+	request.options.library_folders = xcalloc(argc + 1, sizeof(char *));
+
+	int status = run(&request, argc, argv);
+	free(request.options.library_folders);
+	if (cli_finish(STATUS_DONE) != STATUS_DONE)
+		return request.job == JOB_LIST ? NM_FAILURE : STATUS_FAILED;
+	return status;
+}
