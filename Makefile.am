@@ -59,6 +59,7 @@ include completion/local.mk
 include examples/local.mk
 include t/local.mk
 include t/bench/local.mk
+include t/containers/local.mk
 include t/fatbin/local.mk
 include t/fuzz/local.mk
 include t/instructions/local.mk

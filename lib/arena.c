@@ -62,16 +62,16 @@ static char *take_bytes(struct arena *arena, size_t bytes)
 
 void *arena_allocate(struct arena *arena, size_t count, size_t size)
 {
+	char *memory = NULL;
 	size_t bytes;
 
-	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-		return NULL;
-
-	char *memory =
-		take_bytes(arena, align_up(MAX(bytes, 1), alignof(max_align_t)) + GUARD_SIZE);
-
+	if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX / 2)
+		memory = take_bytes(arena,
+				    align_up(MAX(bytes, 1), alignof(max_align_t)) + GUARD_SIZE);
 	if (memory)
 		ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+	else if (arena->on_failure)
+		arena->on_failure(arena);
 	return memory;
 }
 

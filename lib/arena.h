@@ -8,7 +8,8 @@ struct arena {
 	struct arena_chunk *chunks;
 	char *next;
 	size_t left;
-	size_t total; /* bytes taken from malloc */
+	size_t total;				 /* bytes taken from malloc */
+	void (*on_failure)(struct arena *arena); /* called before NULL is returned, if set */
 };
 
 /* Zeroed memory for COUNT items of SIZE bytes, or NULL. */

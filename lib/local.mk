@@ -10,11 +10,17 @@ lib_libbase_la_SOURCES = \
 	lib/error.h \
 	lib/file.c \
 	lib/file.h \
+	lib/list.c \
+	lib/list.h \
 	lib/macros.h \
+	lib/map.c \
+	lib/map.h \
 	lib/parallel.c \
 	lib/parallel.h \
 	lib/reader.c \
-	lib/reader.h
+	lib/reader.h \
+	lib/scope.c \
+	lib/scope.h
 
 # Apart from libbase, because libcocl loads no module.
 noinst_LTLIBRARIES += lib/libmodule.la

@@ -1,0 +1,102 @@
+#include "lib/map.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "lib/macros.h"
+
+/* Linear probing, in a table whose size is a power of two and which is at most half full. */
+struct map_entry {
+	const void *key; /* NULL where the entry is free */
+	void *value;
+	size_t size;
+	uint64_t hash;
+};
+
+static struct map_entry entry_for(const void *key, size_t size)
+{
+	return (struct map_entry){ .key = key, .size = size, .hash = XXH3_64bits(key, size) };
+}
+
+/* The entry with WANTED's key, or the free one where it belongs. */
+static struct map_entry *find(const struct map *map, const struct map_entry *wanted)
+{
+	for (uint64_t probe = wanted->hash;; probe++) {
+		struct map_entry *entry = &map->entries[probe & (map->capacity - 1)];
+
+		if (!entry->key || (entry->hash == wanted->hash && entry->size == wanted->size &&
+				    memcmp(entry->key, wanted->key, entry->size) == 0))
+			return entry;
+	}
+}
+
+static bool grow(struct arena *arena, struct map *map)
+{
+	struct map larger = { .count = map->count, .capacity = MAX(4, 2 * map->capacity) };
+
+	if (larger.capacity < map->capacity)
+		return false;
+	larger.entries = arena ? arena_allocate(arena, larger.capacity, sizeof *larger.entries)
+			       : calloc(larger.capacity, sizeof *larger.entries);
+	if (!larger.entries)
+		return false;
+	for (uint32_t i = 0; i < map->capacity; i++)
+		if (map->entries[i].key)
+			*find(&larger, &map->entries[i]) = map->entries[i];
+	if (!arena)
+		free(map->entries);
+	*map = larger;
+	return true;
+}
+
+void *map_get(const struct map *map, const void *key, size_t size)
+{
+	struct map_entry wanted = entry_for(key, size);
+
+	return map->count ? find(map, &wanted)->value : NULL;
+}
+
+void **map_slot(struct arena *arena, struct map *map, const void *key, size_t size)
+{
+	struct map_entry wanted = entry_for(key, size);
+
+	if (map->count >= map->capacity / 2 && !grow(arena, map))
+		return NULL;
+
+	struct map_entry *entry = find(map, &wanted);
+	if (!entry->key) {
+		*entry = wanted;
+		map->count++;
+	}
+	return &entry->value;
+}
+
+void map_remove(struct map *map, const void *key, size_t size)
+{
+	struct map_entry wanted = entry_for(key, size);
+	struct map_entry *entry = map->count ? find(map, &wanted) : NULL;
+
+	if (!entry || !entry->key)
+		return;
+	*entry = (struct map_entry){ 0 };
+	map->count--;
+
+	/* The gap would hide the entries that probed past it, so they are placed again. */
+	for (size_t next = (size_t)(entry - map->entries) + 1;; next++) {
+		entry = &map->entries[next & (map->capacity - 1)];
+		struct map_entry displaced = *entry;
+
+		if (!displaced.key)
+			return;
+		*entry = (struct map_entry){ 0 };
+		*find(map, &displaced) = displaced;
+	}
+}
+
+void map_release(struct map *map)
+{
+	free(map->entries);
+	*map = (struct map){ 0 };
+}
