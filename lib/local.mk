@@ -20,7 +20,9 @@ lib_libbase_la_SOURCES = \
 	lib/reader.c \
 	lib/reader.h \
 	lib/scope.c \
-	lib/scope.h
+	lib/scope.h \
+	lib/walk.c \
+	lib/walk.h
 
 # Apart from libbase, because libcocl loads no module.
 noinst_LTLIBRARIES += lib/libmodule.la
