@@ -24,15 +24,15 @@ lib_libbase_la_SOURCES = \
 	lib/walk.c \
 	lib/walk.h
 
-# Apart from libbase, because libcocl loads no module.
-noinst_LTLIBRARIES += lib/libmodule.la
-lib_libmodule_la_SOURCES = \
+# Apart from libbase, because libcocl loads no plug-in.
+noinst_LTLIBRARIES += lib/libplugin.la
+lib_libplugin_la_SOURCES = \
 	lib/installation.c \
 	lib/installation.h \
-	lib/module.c \
-	lib/module.h
-lib_libmodule_la_CPPFLAGS = $(AM_CPPFLAGS) -DCOCL_LIBDIR='"$(libdir)"' \
+	lib/plugin.c \
+	lib/plugin.h
+lib_libplugin_la_CPPFLAGS = $(AM_CPPFLAGS) -DCOCL_LIBDIR='"$(libdir)"' \
 	-DCOCL_LIBDIR_IN_PREFIX='"$(libdir:${exec_prefix}/%=%)"'
-lib_libmodule_la_LIBADD = -ldl
+lib_libplugin_la_LIBADD = -ldl
 # Those folders change when configure runs again.
-$(lib_libmodule_la_OBJECTS): config.status
+$(lib_libplugin_la_OBJECTS): config.status

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REMOVAL_ATTEMPTS = 100 };
+enum {
+	REMOVAL_ATTEMPTS = 100
+};
 
 static int compare_names(const FTSENT **left, const FTSENT **right)
 {

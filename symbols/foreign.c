@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/module.h"
+#include "lib/plugin.h"
 #include "lib/reader.h"
 #include "symbols/list.h"
 
@@ -70,7 +70,7 @@ bool member_is_foreign(const struct member *member)
 
 static void load_module(void)
 {
-	module = module_load("symbols", "llvm-objects", LLVM_MODULE_ENTRY, &load_error);
+	module = plugin_load("symbols", "llvm-objects", LLVM_MODULE_ENTRY, &load_error);
 	if (module)
 		module->start();
 }

@@ -5,5 +5,5 @@ tools_cocl_info_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CPPFLAGS) $(OPENCL_CFLAGS) $(JAN
 tools_cocl_info_LDADD = \
 	tools/libcli.la \
 	api/libapi.la \
-	lib/libmodule.la \
+	lib/libplugin.la \
 	lib/libbase.la

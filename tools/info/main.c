@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "api/table.h"
-#include "lib/module.h"
+#include "lib/plugin.h"
 #include "runtime/interop/inspection.h"
 #include "tools/common/cli.h"
 
@@ -168,7 +168,7 @@ static json_t *append(json_t *list, json_t *item)
 static enum exit_status report_devices(bool as_json)
 {
 	struct error error;
-	inspector *inspect = module_load_library("runtime", API_SONAME, INSPECTOR_SYMBOL, &error);
+	inspector *inspect = plugin_load_library("runtime", API_SONAME, INSPECTOR_SYMBOL, &error);
 	struct inspection found;
 
 	if (!inspect)

@@ -24,7 +24,7 @@ tools_cocl_nm_LDADD = \
 	symbols/libsymbols.la \
 	lib/libbase.la
 
-# cocl-nm --cuda: a stub, to link before tools/libcli.la and lib/libmodule.la, and what it loads.
+# cocl-nm --cuda: a stub, to link before tools/libcli.la and lib/libplugin.la, and what it loads.
 noinst_LTLIBRARIES += tools/libnm-cuda.la
 tools_libnm_cuda_la_SOURCES = \
 	tools/nm/cuda.c \

@@ -6,5 +6,5 @@ tools_cocl_translate_LDADD = \
 	tools/libcli.la \
 	translate/libtranslate.la \
 	translate/nvvm/libnvvm.la \
-	lib/libmodule.la \
+	lib/libplugin.la \
 	lib/libbase.la

@@ -1,4 +1,4 @@
-# Link libmodule and libbase after this.
+# Link libplugin and libbase after this.
 noinst_LTLIBRARIES += translate/nvvm/libnvvm.la
 translate_nvvm_libnvvm_la_SOURCES = \
 	translate/nvvm/nvvm.c \

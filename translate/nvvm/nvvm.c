@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/module.h"
+#include "lib/plugin.h"
 #include "translate/nvvm/back-end.h"
 #include "translate/nvvm/old-text.h"
 
@@ -58,7 +58,7 @@ static bool compile(const char *data, size_t size, FILE *ptx)
 {
 	struct error error;
 	nvvm_compiler *compiler =
-		module_load("translate/nvvm", "llvm-nvptx", "cocl_nvvm_compile", &error);
+		plugin_load("translate/nvvm", "llvm-nvptx", "cocl_nvvm_compile", &error);
 	struct buffer text = { 0 };
 	size_t start = mark_length(data, size);
 

@@ -1,4 +1,4 @@
-#include "lib/module.h"
+#include "lib/plugin.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -29,7 +29,7 @@ static void *load(const char *built_in, const char *installed_in, const char *fi
 	return address;
 }
 
-void *module_load(const char *folder, const char *name, const char *symbol, struct error *error)
+void *plugin_load(const char *folder, const char *name, const char *symbol, struct error *error)
 {
 	char file[NAME_MAX + 1];
 
@@ -37,7 +37,7 @@ void *module_load(const char *folder, const char *name, const char *symbol, stru
 	return load(folder, PACKAGE, file, symbol, error);
 }
 
-void *module_load_library(const char *folder, const char *soname, const char *symbol,
+void *plugin_load_library(const char *folder, const char *soname, const char *symbol,
 			  struct error *error)
 {
 	return load(folder, ".", soname, symbol, error);
