@@ -1,7 +1,7 @@
 #!/bin/bash
 # A line that names a new file needs that file in prepare_files.
 # shellcheck disable=SC2016,SC2034
-test_description='Every command line in the README and the man pages works'
+test_description='Every command line in the README, the page on installing and the man pages works'
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -93,7 +93,7 @@ test_expect_success CLANG 'make the files that the examples name' '
 	(cd "$outside/files" && prepare_checkout && prepare_files)
 '
 
-for page in "$SOURCE/README.md" "$SOURCE"/man/*; do
+for page in "$SOURCE"/{README.md,docs/installing.md} "$SOURCE"/man/*; do
 	name=${page##*/}
 	cp -a "$outside/files" "$outside/$name" && cd "$outside/$name" || exit
 	mapfile -t lines < <(command_lines "$page")
@@ -118,7 +118,7 @@ for page in "$SOURCE/README.md" "$SOURCE"/man/*; do
 done
 cd "$SHARNESS_TRASH_DIRECTORY" || exit
 
-test_expect_success CLANG "the README's lines gave a right result, and installed cocl twice" '
+test_expect_success CLANG "those lines gave a right result, and installed cocl twice" '
 	grep -x PASS "$outside/README.md/printed" &&
 	find "$outside/root" -name cocl-patch -executable | grep bin/ &&
 	test -x "$outside/.local/bin/cocl-patch"
@@ -135,6 +135,18 @@ test_expect_success 'each link in the README and in docs/ leads to a file' '
 	for page in "$SOURCE/README.md" "$SOURCE"/docs/*.md; do
 		grep -oP "\]\((?!\w+:)\K[^#)]+" "$page" | (cd "${page%/*}" && xargs -r ls -d) || return 1
 	done
+'
+
+# A message may be split over several strings, and the page has "…" for what varies.
+test_expect_success 'each message of ours on the page on troubleshooting is in the source' '
+	(cd "$SOURCE" && find . -name "*.c" ! -path "./t/*" ! -path "./build*" -exec cat {} +) |
+		tr -d "\n\t" | sed "s/\" *\"//g" >source &&
+	sed -n "/^## When patching/,/^## With no/s/^| \`\([^\`]*\)\` |.*/\1/p" "$SOURCE/docs/troubleshooting.md" |
+		grep -v "shared object" | sed "s/^cocl: //; s/…/\n/g" >pieces &&
+	test "$(wc -l <pieces)" -gt 25 &&
+	while IFS= read -r piece; do
+		grep -qF -- "$piece" source || { echo "not found: $piece" && return 1; }
+	done <pieces
 '
 
 test_done

@@ -76,11 +76,21 @@ test_expect_success 'on a CPU, the report has the best of each side, ratios and 
 	test "$(sort -u folder/seen)" = "Some CPU"
 '
 
+test_expect_success 'the table for the docs has one mean over both groups of workloads' '
+	stand_in extra-twin "echo sort 1" && stand_in extra-openmp "echo sort 16" &&
+	stand_in patched/extra "echo sort 2" && stand_in patched/bench "echo triad 1; echo sgemm 16" &&
+	ROUNDS=1 folder/run triad sgemm sort >saved &&
+	"$SOURCE/t/perf/kernels-markdown" saved >report &&
+	expect_row "| sort | 1.000 | 16.000 | 2.000 | 0.50 | 8.00 |" &&
+	expect_row "| **geometric mean** | | | | **2.00** | **2.00** |"
+'
+
 test_expect_success 'a result that is wrong in one round fails, and leaves no mean' '
 	stand_in patched/bench "echo triad 1; mkdir once || exit 1; echo sgemm 1" &&
 	test_expect_code 1 env ROUNDS=2 folder/run triad sgemm >report &&
 	expect_row sgemm 32.000 16.000 FAILED - - &&
-	expect_row geometric mean - -
+	expect_row geometric mean - - &&
+	test_expect_code 1 "$SOURCE/t/perf/kernels-markdown" report
 '
 
 test_expect_success "on NVIDIA's GPU, the peer is the unpatched program" '
