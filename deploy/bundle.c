@@ -8,7 +8,7 @@
 #include "inventory/needs.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/commands.h"
+#include "tools/patch/report.h"
 
 struct bundle_job {
 	struct rewrite_options options;

@@ -14,7 +14,7 @@
 
 #include "api/table.h"
 #include "tools/common/cli.h"
-#include "tools/patch/progress.h"
+#include "tools/common/progress.h"
 
 enum {
 	PROCESS_LIMIT = 64

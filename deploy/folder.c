@@ -13,8 +13,8 @@
 #include "lib/parallel.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/commands.h"
-#include "tools/patch/progress.h"
+#include "tools/patch/report.h"
+#include "tools/common/progress.h"
 
 /* Each file's kernels are spread over the processors too, and each file takes memory. */
 #define FILES_AT_ONCE 4

@@ -9,7 +9,7 @@
 #include "rewrite/items.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/commands.h"
+#include "tools/patch/report.h"
 
 struct gathering {
 	const char *search_path;

@@ -2,7 +2,7 @@
 #ifndef COCL_TOOLS_FATBIN_COMMANDS_H
 #define COCL_TOOLS_FATBIN_COMMANDS_H
 
-#include "inventory/fatbin-symbols.h"
+#include "inventory/entry-symbols.h"
 
 /* An entry must match some word of each list that is not empty. */
 struct entry_filter {

@@ -1,6 +1,6 @@
 bin_PROGRAMS += tools/cocl-fatbin
 tools_cocl_fatbin_SOURCES = \
-	inventory/fatbin-filter.c \
+	inventory/entry-filter.c \
 	tools/fatbin/commands.h \
 	tools/fatbin/create.c \
 	tools/fatbin/dump.c \

@@ -3,7 +3,7 @@
 #ifndef COCL_TOOLS_NM_CUDA_REPORT_H
 #define COCL_TOOLS_NM_CUDA_REPORT_H
 
-#include "inventory/fatbin-symbols.h"
+#include "inventory/entry-symbols.h"
 #include "symbols/object.h"
 
 /* The module's one export. */

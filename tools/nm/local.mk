@@ -32,8 +32,8 @@ tools_libnm_cuda_la_SOURCES = \
 tools_libnm_cuda_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 pkglib_LTLIBRARIES += tools/cocl-nm-cuda.la
 tools_cocl_nm_cuda_la_SOURCES = \
-	inventory/cuda-device.c \
-	inventory/cuda-functions.c \
+	inventory/unit-device.c \
+	inventory/unit-functions.c \
 	tools/nm/cuda-report.c \
 	tools/nm/cuda-report.h
 tools_cocl_nm_cuda_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(JANSSON_CFLAGS)

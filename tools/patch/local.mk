@@ -14,12 +14,12 @@ tools_cocl_patch_SOURCES = \
 	inventory/needs.h \
 	inventory/tree.c \
 	inventory/tree.h \
-	tools/patch/check-print.c \
-	tools/patch/check.c \
-	tools/patch/commands.h \
+	tools/patch/report.c \
+	inventory/check.c \
+	tools/patch/report.h \
 	tools/patch/main.c \
-	tools/patch/progress.c \
-	tools/patch/progress.h
+	tools/common/progress.c \
+	tools/common/progress.h
 tools_cocl_patch_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_patch_LDADD = \
 	tools/libcli.la \

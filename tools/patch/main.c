@@ -15,7 +15,7 @@
 #include "lib/installation.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/commands.h"
+#include "tools/patch/report.h"
 
 static const char help[] =
 	"Usage: cocl-patch [--strict] [--precompile] INPUT -o OUTPUT\n"

@@ -1,4 +1,4 @@
-#include "inventory/fatbin-input.h"
+#include "inventory/entries.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* A line of progress on stderr, if that is a terminal, and messages that keep clear of it. */
-#ifndef COCL_TOOLS_PATCH_PROGRESS_H
-#define COCL_TOOLS_PATCH_PROGRESS_H
+#ifndef COCL_TOOLS_COMMON_PROGRESS_H
+#define COCL_TOOLS_COMMON_PROGRESS_H
 
 #include <stddef.h>
 

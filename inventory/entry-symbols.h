@@ -1,8 +1,8 @@
 /* The kernels, functions and variables that entries define. */
-#ifndef COCL_INVENTORY_FATBIN_SYMBOLS_H
-#define COCL_INVENTORY_FATBIN_SYMBOLS_H
+#ifndef COCL_INVENTORY_ENTRY_SYMBOLS_H
+#define COCL_INVENTORY_ENTRY_SYMBOLS_H
 
-#include "inventory/fatbin-input.h"
+#include "inventory/entries.h"
 
 enum device_symbol_kind {
 	DEVICE_KERNEL,

@@ -9,8 +9,8 @@
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
 #include "symbols/demangle.h"
-#include "tools/patch/commands.h"
-#include "tools/patch/progress.h"
+#include "tools/patch/report.h"
+#include "tools/common/progress.h"
 
 /* From best to worst. */
 enum outlook {

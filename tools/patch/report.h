@@ -1,6 +1,6 @@
 /* The jobs of cocl-patch that take more than one file. Each prints its own messages. */
-#ifndef COCL_TOOLS_PATCH_COMMANDS_H
-#define COCL_TOOLS_PATCH_COMMANDS_H
+#ifndef COCL_TOOLS_PATCH_REPORT_H
+#define COCL_TOOLS_PATCH_REPORT_H
 
 #include "rewrite/rewrite.h"
 #include "tools/common/cli.h"

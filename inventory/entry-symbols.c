@@ -1,4 +1,4 @@
-#include "inventory/fatbin-symbols.h"
+#include "inventory/entry-symbols.h"
 
 #include <errno.h>
 #include <gelf.h>

@@ -1,7 +1,7 @@
 /* The report of cocl-patch --check, as text. */
 #include <string.h>
 
-#include "tools/patch/commands.h"
+#include "tools/patch/report.h"
 
 static bool is_set(const json_t *object, const char *key)
 {

@@ -1,4 +1,4 @@
-#include "tools/patch/progress.h"
+#include "tools/common/progress.h"
 
 #include <string.h>
 #include <sys/ioctl.h>

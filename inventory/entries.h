@@ -1,6 +1,6 @@
 /* The device code of a file or of an archive's members, as one list of entries. */
-#ifndef COCL_INVENTORY_FATBIN_INPUT_H
-#define COCL_INVENTORY_FATBIN_INPUT_H
+#ifndef COCL_INVENTORY_ENTRIES_H
+#define COCL_INVENTORY_ENTRIES_H
 
 #include "libfatbin/bundle.h"
 #include "libfatbin/find.h"
