@@ -10,7 +10,6 @@
 #include "runtime/base/tree.h"
 #include "runtime/cudart/export.h"
 #include "runtime/device/completion.h"
-#include "runtime/module/kernel.h"
 #include "runtime/stream/transfer.h"
 
 enum {
@@ -270,38 +269,6 @@ static bool is_out_of_reach(const struct context *context, uint64_t word,
 	       allocation->type != cudaMemoryTypeDevice && !is_shared_with(context, allocation);
 }
 
-/* The host memory that one launch may use. */
-struct loans {
-	struct stream *stream;
-	uint64_t *words; /* its parameters */
-	size_t word_count;
-	bool has_word_out_of_reach;
-	bool has_windows;
-	struct buffer unnamed;	 /* allocations to which it may find pointers in memory */
-	struct buffer windows;	 /* the table of launch.h */
-	struct allocation table; /* that, on the device */
-};
-
-static void plan_loans(struct loans *loans, const struct operation *operation)
-{
-	const struct context *context = loans->stream->context;
-	struct allocation allocation;
-	bool names_pinned = false;
-
-	for (size_t i = 0; i < loans->word_count; i++) {
-		if (is_out_of_reach(context, loans->words[i], &allocation)) {
-			loans->has_word_out_of_reach = true;
-			names_pinned |= allocation.type == cudaMemoryTypeHost;
-		}
-	}
-	if (operation->kind != OPERATION_LAUNCH)
-		return;
-	if ((operation->launch.program->variant->code.flags & KERNEL_FOLLOWS_POINTERS) &&
-	    !memory_is_host_visible(context->device))
-		heap_list_out_of_reach(context, &loans->unnamed);
-	loans->has_windows = loans->unnamed.size || (names_pinned && settings_get()->may_translate);
-}
-
 static bool is_offered(const struct mirror *mirror, const struct stream *stream)
 {
 	return mirror->context == stream->context &&
@@ -320,10 +287,30 @@ static bool has_offer(const struct stream *stream)
 	return found;
 }
 
+bool mirror_plan_loans(struct loans *loans)
+{
+	const struct context *context = loans->stream->context;
+	struct allocation allocation;
+	bool has_word_out_of_reach = false;
+	bool names_pinned = false;
+
+	for (size_t i = 0; i < loans->word_count; i++) {
+		if (is_out_of_reach(context, loans->words[i], &allocation)) {
+			has_word_out_of_reach = true;
+			names_pinned |= allocation.type == cudaMemoryTypeHost;
+		}
+	}
+	if (loans->follows_pointers && !memory_is_host_visible(context->device))
+		heap_list_out_of_reach(context, &loans->unnamed);
+	loans->has_windows = loans->unnamed.count ||
+			     (names_pinned && loans->has_twin && settings_get()->may_translate);
+	return loans->has_windows || loans->unnamed.failed || has_word_out_of_reach ||
+	       has_offer(loans->stream);
+}
+
 /* Mark what a launch may use. Without windows, its parameters must point to the device's side. */
 static cudaError_t choose_mirrors(struct loans *loans)
 {
-	const struct allocation *unnamed = (const void *)loans->unnamed.data;
 	struct context *context = loans->stream->context;
 	struct allocation allocation;
 	struct mirror *mirror;
@@ -338,9 +325,9 @@ static cudaError_t choose_mirrors(struct loans *loans)
 			expose(mirror, &loans->words[i]);
 		mirror->is_wanted = true;
 	}
-	for (size_t i = 0; i < loans->unnamed.size / sizeof *unnamed; i++) {
+	FOR_EACH (address, &loans->unnamed) {
 		/* Another thread may have freed it since it was listed. */
-		if (!is_out_of_reach(context, unnamed[i].address, &allocation) ||
+		if (!is_out_of_reach(context, address, &allocation) ||
 		    allocation.type != cudaMemoryTypeHost)
 			continue;
 		TRY(get_mirror(context, &allocation, &mirror));
@@ -349,16 +336,16 @@ static cudaError_t choose_mirrors(struct loans *loans)
 	return cudaSuccess;
 }
 
-static struct host_window *last_window(const struct buffer *windows)
+static struct host_window *last_window(const struct window_list *windows)
 {
-	return (struct host_window *)(windows->data + windows->size) - 1;
+	return &windows->items[windows->count - 1];
 }
 
 /* A window takes in the margins of its memory, as far as no other memory lies there. */
 static void add_window(const void *node, VISIT visit, void *argument)
 {
 	const struct mirror *mirror = *(const struct mirror *const *)node;
-	struct buffer *windows = argument;
+	struct window_list *windows = argument;
 	/* Memory that kernels use in place has no window to keep this one off it. */
 	uint64_t margin = mirror->context->device->reaches_pinned ? 0 : HEAP_MARGIN;
 	struct host_window window = { .start = mirror->host - MIN(mirror->host, margin),
@@ -370,28 +357,28 @@ static void add_window(const void *node, VISIT visit, void *argument)
 		return;
 	last_window(windows)->end = MIN(last_window(windows)->end, mirror->host);
 	window.start = MAX(window.start, last_window(windows)->end);
-	buffer_add(windows, &window, sizeof window);
+	LIST_ADD(NULL, windows, window);
 }
 
 static cudaError_t send_windows(struct loans *loans)
 {
 	struct context *context = loans->stream->context;
-	struct buffer *windows = &loans->windows;
+	struct window_list *windows = &loans->windows;
 	struct host_window *all;
 
-	buffer_add(windows, &(struct host_window){ 0 }, sizeof *all);
+	LIST_ADD(NULL, windows, (struct host_window){ 0 });
 	twalk_r(by_address, add_window, windows);
 	if (windows->failed)
 		return cudaErrorMemoryAllocation;
-	all = (struct host_window *)windows->data;
+	all = windows->items;
 	all->shift = last_window(windows) - all;
 	all->start = all[all->shift != 0].start;
 	all->end = last_window(windows)->end;
-	loans->table = (struct allocation){ .size = windows->size,
+	loans->table = (struct allocation){ .size = windows->count * sizeof *all,
 					    .type = cudaMemoryTypeDevice,
 					    .internal = true };
 	TRY(heap_allocate(context, &loans->table));
-	return transfer_on_device(context, loans->table.address, (uintptr_t)all, windows->size);
+	return transfer_on_device(context, loans->table.address, (uintptr_t)all, loans->table.size);
 }
 
 /* The windows are in the order of the tree. */
@@ -407,10 +394,10 @@ static void note_writes(const void *node, VISIT visit, void *argument)
 
 static cudaError_t read_windows(const struct loans *loans)
 {
-	const struct host_window *window = (const void *)loans->windows.data;
+	const struct host_window *window = loans->windows.items;
 
 	TRY(transfer_on_device(loans->stream->context, (uintptr_t)window, loans->table.address,
-			       loans->windows.size));
+			       loans->table.size));
 	twalk_r(by_address, note_writes, &window);
 	return cudaSuccess;
 }
@@ -493,72 +480,37 @@ static cudaError_t move_wanted(struct context *context, cudaError_t (*move)(stru
 	return context->sticky_error;
 }
 
-static cudaError_t launch_with_loans(struct loans *loans, struct operation *operation)
-{
-	struct context *context = loans->stream->context;
-	cudaError_t return_status;
-	cudaError_t status;
-
-	TRY(choose_mirrors(loans));
-	if (loans->has_windows) {
-		TRY(send_windows(loans));
-		operation->launch.host_windows = loans->table.address;
-	}
-	status = move_wanted(context, lend);
-	if (status == cudaSuccess)
-		status = stream_enqueue(loans->stream, operation);
-	stream_wait(loans->stream);
-	if (status == cudaSuccess && loans->has_windows && read_windows(loans) != cudaSuccess)
-		context_fail(context, cudaErrorLaunchFailure);
-	return_status = move_wanted(context, take_back);
-	return status != cudaSuccess ? status : return_status;
-}
-
-static cudaError_t launch_as_planned(struct loans *loans, struct operation *operation)
-{
-	struct launch_operation *launch = &operation->launch;
-	struct stream *stream = loans->stream;
-	cudaError_t status;
-
-	if (loans->unnamed.failed)
-		return cudaErrorMemoryAllocation;
-	if (!loans->has_windows && !loans->has_word_out_of_reach && !has_offer(stream))
-		return stream_enqueue(stream, operation);
-	if (loans->has_windows)
-		TRY(kernel_choose_adapted_program(launch->program->kernel, stream->context,
-						  &launch->shape, ADAPT_HOST_POINTERS,
-						  &launch->program));
-	/* Earlier work may yet write what is to be lent. */
-	TRY(stream_await_turn(stream));
-	mirror_lock();
-	status = launch_with_loans(loans, operation);
-	mirror_unlock();
-	return status;
-}
-
 bool mirror_is_needed(const struct context *context)
 {
 	return mirror_count || (!memory_is_host_visible(context->device) && heap_has_host_memory());
 }
 
-cudaError_t mirror_launch(struct stream *stream, const struct operation *operation)
+cudaError_t mirror_lend(struct loans *loans)
 {
-	bool is_launch = operation->kind == OPERATION_LAUNCH;
-	size_t size = is_launch ? operation->launch.program->kernel->signature->parameter_bytes
-				: operation->library.size;
-	size_t count = size / sizeof(uint64_t);
-	struct operation changed = *operation;
-	const void **parameters = is_launch ? &changed.launch.parameters : &changed.library.data;
-	uint64_t words[count + 1];
-	struct loans loans = { .stream = stream, .words = words, .word_count = count };
-	cudaError_t status;
+	struct context *context = loans->stream->context;
 
-	*parameters = memcpy(words, *parameters, size);
-	plan_loans(&loans, operation);
-	status = launch_as_planned(&loans, &changed);
-	if (loans.table.address)
-		heap_free(loans.table.address);
-	buffer_release(&loans.unnamed);
-	buffer_release(&loans.windows);
-	return status;
+	if (loans->unnamed.failed)
+		return cudaErrorMemoryAllocation;
+	TRY(choose_mirrors(loans));
+	if (loans->has_windows)
+		TRY(send_windows(loans));
+	return move_wanted(context, lend) == cudaSuccess ? cudaSuccess
+							 : move_wanted(context, take_back);
+}
+
+cudaError_t mirror_take_back(const struct loans *loans, bool has_run)
+{
+	struct context *context = loans->stream->context;
+
+	if (has_run && loans->has_windows && read_windows(loans) != cudaSuccess)
+		context_fail(context, cudaErrorLaunchFailure);
+	return move_wanted(context, take_back);
+}
+
+void mirror_release_loans(struct loans *loans)
+{
+	if (loans->table.address)
+		heap_free(loans->table.address);
+	LIST_RELEASE(&loans->unnamed);
+	LIST_RELEASE(&loans->windows);
 }

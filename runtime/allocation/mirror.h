@@ -19,6 +19,27 @@
 
 #include "runtime/stream/stream.h"
 
+/* The table of translate/launch.h. */
+struct window_list {
+	LIST_OF(struct host_window);
+};
+
+/* The host memory that one launch may use. */
+struct loans {
+	/* What is launched. */
+	struct stream *stream;
+	uint64_t *words; /* its parameters, which lending may change */
+	size_t word_count;
+	bool has_twin;
+	bool follows_pointers; /* and has a twin */
+
+	/* What is planned. */
+	bool has_windows;	     /* the twin must run, with the table's address */
+	struct address_list unnamed; /* allocations to which it may find pointers in memory */
+	struct window_list windows;
+	struct allocation table; /* those, on the device */
+};
+
 /* Give the host a new allocation for which memory_is_lent holds. */
 cudaError_t mirror_add_managed(const struct allocation *allocation);
 
@@ -36,9 +57,16 @@ cudaError_t mirror_device_address(struct context *context, const struct allocati
 void mirror_forget(uint64_t address);
 void mirror_forget_all(const struct context *context);
 
-/* Whether a launch must go through mirror_launch. */
+/* Whether any launch may need loans. */
 bool mirror_is_needed(const struct context *context);
-cudaError_t mirror_launch(struct stream *stream, const struct operation *operation);
+
+/* Whether this one does. Either way, release them afterwards. */
+bool mirror_plan_loans(struct loans *loans);
+void mirror_release_loans(struct loans *loans);
+
+/* With the stream idle, and the lock held from one to the other. A failure lends nothing. */
+cudaError_t mirror_lend(struct loans *loans);
+cudaError_t mirror_take_back(const struct loans *loans, bool has_run);
 
 /* Between these, nothing is lent, so the host may touch managed memory. */
 void mirror_lock(void);

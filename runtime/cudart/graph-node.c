@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/status.h"
+#include "runtime/cudart/copy-3d.h"
 #include "runtime/cudart/export.h"
 #include "runtime/cudart/graph-types.h"
 #include "runtime/graph/graph-memory.h"

@@ -2,6 +2,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/cudart/array.c \
 	runtime/cudart/capture.c \
 	runtime/cudart/copy-3d.c \
+	runtime/cudart/copy-3d.h \
 	runtime/cudart/copy.c \
 	runtime/cudart/device.c \
 	runtime/cudart/error.c \

@@ -3,6 +3,7 @@
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/memory/advice.h"
+#include "runtime/submit/enqueue.h"
 
 enum {
 	MANAGED_PAGE_SIZE = 4096

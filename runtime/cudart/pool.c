@@ -5,6 +5,7 @@
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/graph/graph-memory.h"
+#include "runtime/submit/submit.h"
 
 enum access_flags {
 	ACCESS_NONE = 0,

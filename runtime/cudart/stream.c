@@ -5,6 +5,8 @@
 #include "runtime/cudart/export.h"
 #include "runtime/graph/capture.h"
 #include "runtime/stream/event.h"
+#include "runtime/submit/submit.h"
+#include "runtime/submit/wait.h"
 
 /* As in CUDA, a priority is a hint. We keep it, but OpenCL orders the queues. */
 enum {

@@ -61,39 +61,15 @@ void condition_hold(struct condition *condition)
 	condition->holders++;
 }
 
-/* A reset frees its memory. */
-static bool is_alive(const struct condition *condition)
-{
-	return condition->generation == condition->context->generation;
-}
-
 void condition_drop(struct condition *condition)
 {
 	if (--condition->holders)
 		return;
 	handle_remove(HANDLE_CONDITION, &condition->handle);
-	if (condition->address && is_alive(condition) && !shutdown_has_begun()) {
+	if (condition->address && condition_is_alive(condition) && !shutdown_has_begun()) {
 		/* A kernel may yet set it. */
 		stream_wait_for_all(condition->context);
 		allocate_release(condition->address);
 	}
 	free(condition);
-}
-
-cudaError_t condition_begin(const struct condition *condition, struct stream *stream)
-{
-	if (!is_alive(condition))
-		return cudaErrorContextIsDestroyed;
-	if (!condition->has_default)
-		return cudaSuccess;
-	TRY(stream_await_turn(stream));
-	return transfer_write(condition->context, condition->address, &condition->default_value,
-			      sizeof condition->default_value);
-}
-
-cudaError_t condition_read(const struct condition *condition, struct stream *stream,
-			   uint32_t *value)
-{
-	TRY(stream_await_turn(stream));
-	return transfer_read(condition->context, value, condition->address, sizeof *value);
 }

@@ -34,11 +34,10 @@ struct condition *condition_find(uint64_t address);
 void condition_hold(struct condition *condition);
 void condition_drop(struct condition *condition);
 
-/* As its graph is launched, give it its default value, if it has one. */
-cudaError_t condition_begin(const struct condition *condition, struct stream *stream);
-
-/* Wait for the stream, and then read it. */
-cudaError_t condition_read(const struct condition *condition, struct stream *stream,
-			   uint32_t *value);
+/* A reset frees its memory. */
+static inline bool condition_is_alive(const struct condition *condition)
+{
+	return condition->generation == condition->context->generation;
+}
 
 #endif

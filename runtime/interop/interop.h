@@ -9,19 +9,11 @@
 #include <stdbool.h>
 
 #include "api/cuda-types.h"
+#include "runtime/launch/library-queue.h"
 
 enum {
 	COCL_GROUP_SIZE = 64,
 	COCL_DEVICE_LIMIT = 16,
-};
-
-/* A stream's queue, which is in order. */
-struct cocl_queue {
-	cl_context context;
-	cl_device_id device;
-	cl_command_queue commands;
-	struct context *owner;
-	bool is_cpu;
 };
 
 /* Enqueue commands, without waiting for them or calling CUDA. A failure has been reported. */

@@ -3,8 +3,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/interop/interop.h \
 	runtime/interop/precompile.c \
 	runtime/interop/precompile.h \
-	runtime/interop/work.c \
-	runtime/interop/work.h
+	runtime/interop/work.c
 
 runtime/interop/prelude.inc: runtime/interop/prelude.cl
 	$(EMBED_KERNELS)

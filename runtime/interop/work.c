@@ -1,5 +1,4 @@
-#include "runtime/interop/work.h"
-
+/* libcocl's side of interop.h. */
 #include "lib/buffer.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
@@ -8,8 +7,8 @@
 #include "runtime/device/completion.h"
 #include "runtime/interop/interop.h"
 #include "runtime/opencl/loaded.h"
-#include "runtime/stream/stream-progress.h"
-#include "runtime/workarounds/shelter.h"
+#include "runtime/stream/stream.h"
+#include "runtime/submit/submit.h"
 
 #define PUBLIC __attribute__((visibility("default")))
 
@@ -35,35 +34,6 @@ PUBLIC cudaError_t coclSubmit(cudaStream_t stream, cocl_work *work, const void *
 	POSTPONE_CANCELLATION();
 	TRY(UNLESS_FORKED(stream_find(stream, &found)));
 	return stream_submit(found, &operation);
-}
-
-struct library_call {
-	const struct library_operation *operation;
-	struct cocl_queue queue;
-	cudaError_t status;
-};
-
-static void call_library(void *argument)
-{
-	struct library_call *call = argument;
-
-	call->status = call->operation->work(&call->queue, call->operation->data);
-}
-
-/* One command stands for all that the work has enqueued, even if it then failed. */
-cudaError_t library_execute(struct stream *stream, const struct library_operation *operation)
-{
-	struct context *context = stream->context;
-	struct library_call call = { .operation = operation,
-				     .queue = { context->opencl, context->device->id, stream->queue,
-						context, context->device->is_cpu } };
-
-	shelter_call(call_library, &call);
-
-	struct command command = stream_begin_command(stream);
-
-	stream_end_command(stream, &command, CL_SUCCESS);
-	return call.status;
 }
 
 static cudaError_t build(struct context *context, const struct cocl_kernel *kernel,

@@ -365,7 +365,7 @@ bool heap_owns(uint64_t address)
 }
 
 static void list_pinned(const struct heap *heap, const struct context *owner,
-			const struct context *user, struct buffer *allocations)
+			const struct context *user, struct address_list *allocations)
 {
 	for (const struct slab *slab = LIST_FIRST(&heap->slabs); slab;
 	     slab = LIST_NEXT(slab, in_heap)) {
@@ -375,12 +375,11 @@ static void list_pinned(const struct heap *heap, const struct context *owner,
 		     block = TAILQ_NEXT(block, in_slab))
 			if (!block->is_free && !block->allocation.internal &&
 			    block->allocation.type == cudaMemoryTypeHost)
-				buffer_add(allocations, &block->allocation,
-					   sizeof block->allocation);
+				LIST_ADD(NULL, allocations, block->allocation.address);
 	}
 }
 
-void heap_list_out_of_reach(const struct context *user, struct buffer *allocations)
+void heap_list_out_of_reach(const struct context *user, struct address_list *allocations)
 {
 	pthread_mutex_lock(&lock);
 	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
@@ -449,11 +448,11 @@ uint64_t heap_used_bytes(struct context *context)
 	return used;
 }
 
-static void list_slabs(const struct heap *heap, struct buffer *addresses)
+static void list_slabs(const struct heap *heap, struct address_list *addresses)
 {
 	for (const struct slab *slab = LIST_FIRST(&heap->slabs); slab;
 	     slab = LIST_NEXT(slab, in_heap))
-		buffer_add_u64(addresses, slab->region.address);
+		LIST_ADD(NULL, addresses, slab->region.address);
 }
 
 /*
@@ -470,7 +469,7 @@ static bool needs_binding(const struct context *context)
 
 static cl_int bind_slabs(struct context *context, cl_kernel kernel)
 {
-	struct buffer addresses = { 0 };
+	struct address_list addresses = { 0 };
 	cl_int result = CL_OUT_OF_HOST_MEMORY;
 
 	list_slabs(&context->device_heap, &addresses);
@@ -478,8 +477,9 @@ static cl_int bind_slabs(struct context *context, cl_kernel kernel)
 	if (context->device->shares_memory)
 		list_slabs(&context->host_heap, &addresses);
 	if (!addresses.failed)
-		result = context->memory->bind(context, kernel, addresses.data, addresses.size);
-	buffer_release(&addresses);
+		result = context->memory->bind(context, kernel, addresses.items,
+					       addresses.count * sizeof *addresses.items);
+	LIST_RELEASE(&addresses);
 	return result;
 }
 

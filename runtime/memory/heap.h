@@ -10,7 +10,7 @@
 #include <sys/queue.h>
 
 #include "api/cuda-types.h"
-#include "lib/buffer.h"
+#include "lib/list.h"
 
 struct context;
 
@@ -37,6 +37,10 @@ struct allocation {
 	bool is_within_reach; /* of that context's kernels, though it is the host's */
 };
 
+struct address_list {
+	LIST_OF(uint64_t);
+};
+
 /* Zeroed, it is empty. Only heap.c looks inside. */
 struct heap {
 	LIST_HEAD(, slab) slabs;
@@ -61,7 +65,7 @@ void heap_reissue(struct allocation *allocation);
 bool heap_has_host_memory(void);
 
 /* Add the program's pinned and registered allocations, but for those within USER's own reach. */
-void heap_list_out_of_reach(const struct context *user, struct buffer *allocations);
+void heap_list_out_of_reach(const struct context *user, struct address_list *allocations);
 
 /* Free the allocation that starts at ADDRESS, which no work may still use. False if none does. */
 bool heap_free(uint64_t address);

@@ -5,7 +5,6 @@
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/graph/capture.h"
-#include "runtime/services/fault.h"
 #include "runtime/stream/stream-progress.h"
 
 cudaError_t event_create(struct context *context, unsigned int flags, struct event **event)
@@ -39,17 +38,6 @@ cudaError_t event_find(cudaEvent_t handle, struct event **event)
 	return cudaErrorInvalidResourceHandle;
 }
 
-cudaError_t event_query(struct event *event)
-{
-	bool reached;
-
-	TRY(capture_check_event(event));
-	pthread_mutex_lock(&event->context->lock);
-	reached = completion_reached(event->context, event->marker);
-	pthread_mutex_unlock(&event->context->lock);
-	return reached ? fault_check(event->context) : cudaErrorNotReady;
-}
-
 cl_event event_share_marker(struct event *event)
 {
 	cl_event marker;
@@ -67,13 +55,6 @@ bool event_is_recorded(struct event *event)
 
 	completion_replace(&marker, NULL);
 	return is_recorded;
-}
-
-cudaError_t event_synchronize(struct event *event)
-{
-	TRY(capture_check_event(event));
-	completion_wait(event->context, event_share_marker(event));
-	return fault_check(event->context);
 }
 
 static cudaError_t read_time(const struct event *event, cl_ulong *nanoseconds)

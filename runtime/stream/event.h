@@ -22,8 +22,6 @@ cudaError_t event_find(cudaEvent_t handle, struct event **event);
 cl_event event_share_marker(struct event *event);
 bool event_is_recorded(struct event *event);
 
-cudaError_t event_query(struct event *event);
-cudaError_t event_synchronize(struct event *event);
 cudaError_t event_elapsed(struct event *start, struct event *end, float *milliseconds);
 
 /* For stream_submit, with the context locked. */

@@ -111,4 +111,11 @@ struct operation {
 	};
 };
 
+static inline enum copy_route operation_route(const struct operation *operation)
+{
+	if (operation->kind == OPERATION_COPY)
+		return operation->copy.route;
+	return operation->kind == OPERATION_FILL ? operation->fill.route : COPY_QUEUED;
+}
+
 #endif

@@ -1,4 +1,3 @@
-/* The lives of streams. What they do is in stream-work.c. */
 #include "runtime/stream/stream.h"
 
 #include <stdlib.h>
@@ -168,4 +167,24 @@ cudaError_t stream_find(cudaStream_t handle, struct stream **stream)
 		return find_per_thread(context, stream);
 	*stream = context->legacy_stream;
 	return cudaSuccess;
+}
+
+void stream_wait(struct stream *stream)
+{
+	pthread_mutex_lock(&stream->context->lock);
+	stream_finish(stream);
+	pthread_mutex_unlock(&stream->context->lock);
+}
+
+static bool finish(struct stream *stream)
+{
+	stream_finish(stream);
+	return true;
+}
+
+void stream_wait_for_all(struct context *context)
+{
+	pthread_mutex_lock(&context->lock);
+	stream_visit_unfinished(context, finish);
+	pthread_mutex_unlock(&context->lock);
 }

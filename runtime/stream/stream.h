@@ -79,6 +79,12 @@ struct stream {
 	uint64_t scratch_bytes;
 };
 
+/* Whether work in the legacy stream and work in this one wait for each other. */
+static inline bool stream_is_blocking(const struct stream *stream)
+{
+	return stream->role != STREAM_LEGACY && !(stream->flags & cudaStreamNonBlocking);
+}
+
 cudaError_t stream_create_legacy(struct context *context);
 cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
 			  struct stream **stream);
@@ -87,27 +93,8 @@ void stream_destroy(struct stream *stream);
 /* The null handle is the legacy stream. Fails with the sticky error of the stream's context. */
 cudaError_t stream_find(cudaStream_t handle, struct stream **stream);
 
-cudaError_t stream_submit(struct stream *stream, const struct operation *operation);
-cudaError_t stream_synchronize(struct stream *stream);
-cudaError_t stream_query(struct stream *stream);
-
-/* Wait for all that the stream's next work would, so that the host can do that work. */
-cudaError_t stream_await_turn(struct stream *stream);
-
-/* For work that has no effect here, but that still follows the legacy stream's. */
-cudaError_t stream_submit_nothing(struct stream *stream);
-
-/* Submit, whether or not the stream is capturing. */
-cudaError_t stream_run(struct stream *stream, const struct operation *operation);
-
-/* The same, for an operation that is the device's alone. The children of a kernel are left. */
-cudaError_t stream_run_on_device(struct stream *stream, const struct operation *operation);
-
-/* The parts of those that go straight to the stream's own queue. */
-cudaError_t stream_enqueue(struct stream *stream, const struct operation *operation);
+/* Wait for the work of one stream, or of all. A failure becomes the context's sticky error. */
 void stream_wait(struct stream *stream);
-
-/* Wait for the work of every stream. A failure becomes the context's sticky error. */
 void stream_wait_for_all(struct context *context);
 
 /* With the context locked. */

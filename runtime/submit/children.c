@@ -12,7 +12,9 @@
 #include "runtime/base/status.h"
 #include "runtime/launch/dispatch.h"
 #include "runtime/stream/transfer.h"
-#include "runtime/submit/copy.h"
+#include "runtime/submit/copy-plan.h"
+#include "runtime/submit/run.h"
+#include "runtime/submit/wait.h"
 #include "translate/abi/services.h"
 
 /* The launches that one kernel made. */
@@ -125,7 +127,7 @@ static cudaError_t run_parent(struct stream *stream, const struct operation *ope
 	/* Earlier work may be waiting for a thread that needs the lock. */
 	TRY(stream_await_turn(stream));
 	pthread_mutex_lock(&queue_lock);
-	status = stream_run_on_device(stream, operation);
+	status = stream_run_alone(stream, operation);
 	if (status == cudaSuccess)
 		status = stream_synchronize(stream);
 	if (status == cudaSuccess)
@@ -177,7 +179,7 @@ static cudaError_t run_transfer(struct stream *stream, const struct child_launch
 	status = child->kernel == CHILD_COPY ? copy_record(stream->context, copy, &operation)
 					     : fill_record(stream->context, fill, &operation);
 	if (status == cudaSuccess)
-		return stream_run(stream, &operation);
+		return stream_run_alone(stream, &operation);
 	log_problem("cannot do a kernel's copy or memset: %s", status_name(status));
 	return status;
 }
@@ -205,7 +207,7 @@ static cudaError_t run_child(struct stream *stream, struct module *module,
 	}
 	operation.launch.parameters = child + 1;
 	return children_may_follow(&operation) ? run_parent(stream, &operation, top)
-					       : stream_run_on_device(stream, &operation);
+					       : stream_run_alone(stream, &operation);
 }
 
 /* A parent has gone on as if its launches had worked, so a failure is sticky. */

@@ -7,6 +7,9 @@
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/stream/event.h"
+#include "runtime/stream/transfer.h"
+#include "runtime/submit/submit.h"
+#include "runtime/submit/wait.h"
 
 /* A condition is one word, so the launches of two executables would mix their values up. */
 static bool has_condition_of_another(const struct graph *graph, const struct executable *executable)
@@ -112,7 +115,9 @@ static cudaError_t submit_conditional(const struct graph_work *work, uint64_t fl
 	do {
 		uint32_t choice;
 
-		TRY(condition_read(work->condition, stream, &choice));
+		TRY(stream_await_turn(stream));
+		TRY(transfer_read(work->condition->context, &choice, work->condition->address,
+				  sizeof choice));
 		if (work->conditional_type != cudaGraphCondTypeSwitch)
 			choice = choice ? 0 : 1;
 		if (choice >= bodies->count)
@@ -122,13 +127,25 @@ static cudaError_t submit_conditional(const struct graph_work *work, uint64_t fl
 	return cudaSuccess;
 }
 
+/* As its graph is launched, give it its default value, if it has one. */
+static cudaError_t begin_condition(const struct condition *condition, struct stream *stream)
+{
+	if (!condition_is_alive(condition))
+		return cudaErrorContextIsDestroyed;
+	if (!condition->has_default)
+		return cudaSuccess;
+	TRY(stream_await_turn(stream));
+	return transfer_write(condition->context, condition->address, &condition->default_value,
+			      sizeof condition->default_value);
+}
+
 static cudaError_t begin_conditions(const struct graph *graph, struct stream *stream)
 {
 	for (size_t i = 0; i < graph->nodes.count; i++) {
 		const struct graph_work *work = &graph->nodes.nodes[i]->work;
 
 		if (work->condition)
-			TRY(condition_begin(work->condition, stream));
+			TRY(begin_condition(work->condition, stream));
 		if (work->child)
 			TRY(begin_conditions(work->child, stream));
 	}

@@ -1,6 +1,6 @@
-/* libcocl's side of interop.h. */
-#ifndef COCL_RUNTIME_INTEROP_WORK_H
-#define COCL_RUNTIME_INTEROP_WORK_H
+/* Queue the work of a stand-in for one of NVIDIA's libraries. */
+#ifndef COCL_RUNTIME_LAUNCH_LIBRARY_H
+#define COCL_RUNTIME_LAUNCH_LIBRARY_H
 
 #include "runtime/stream/stream.h"
 

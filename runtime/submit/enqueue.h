@@ -1,0 +1,13 @@
+/* Putting work in a stream's own queue, under the default stream's rules. */
+#ifndef COCL_RUNTIME_SUBMIT_ENQUEUE_H
+#define COCL_RUNTIME_SUBMIT_ENQUEUE_H
+
+#include "runtime/stream/stream.h"
+
+/* For an operation that needs nothing of the calling thread: see run.h for the rest. */
+cudaError_t stream_enqueue(struct stream *stream, const struct operation *operation);
+
+/* For work that has no effect here, but that still follows the legacy stream's. */
+cudaError_t stream_submit_nothing(struct stream *stream);
+
+#endif

@@ -1,0 +1,111 @@
+#include "runtime/submit/run.h"
+
+#include <string.h>
+
+#include "runtime/allocation/mirror.h"
+#include "runtime/base/status.h"
+#include "runtime/graph/graph-memory.h"
+#include "runtime/module/kernel.h"
+#include "runtime/stream/event.h"
+#include "runtime/stream/transfer.h"
+#include "runtime/submit/enqueue.h"
+#include "runtime/submit/wait.h"
+
+/* OpenCL cannot wait for an event of another context, so the stream's worker does. */
+static cudaError_t await_foreign(struct stream *stream, struct event *event)
+{
+	struct operation wait = { .kind = OPERATION_WAIT_FOREIGN,
+				  .foreign = { event->context, event_share_marker(event) } };
+	cudaError_t status = wait.foreign.marker ? stream_enqueue(stream, &wait) : cudaSuccess;
+
+	if (status != cudaSuccess)
+		clReleaseEvent(wait.foreign.marker);
+	return status;
+}
+
+/* Memory of a graph stays while a node names it. */
+static cudaError_t free_in_order(struct stream *stream, const struct operation *operation)
+{
+	bool is_last = true;
+
+	if (graph_memory_size(operation->address))
+		TRY(graph_memory_end(operation->address, &is_last));
+	return is_last ? stream_enqueue(stream, operation) : cudaSuccess;
+}
+
+static cudaError_t run_with_loans(struct loans *loans, struct operation *operation)
+{
+	cudaError_t return_status;
+	cudaError_t status;
+
+	TRY(mirror_lend(loans));
+	if (loans->has_windows)
+		operation->launch.host_windows = loans->table.address;
+	status = stream_enqueue(loans->stream, operation);
+	stream_wait(loans->stream);
+	return_status = mirror_take_back(loans, status == cudaSuccess);
+	return status != cudaSuccess ? status : return_status;
+}
+
+static cudaError_t run_as_planned(struct loans *loans, struct operation *operation)
+{
+	struct launch_operation *launch = &operation->launch;
+	struct stream *stream = loans->stream;
+	cudaError_t status;
+
+	if (loans->has_windows)
+		TRY(kernel_choose_adapted_program(launch->program->kernel, stream->context,
+						  &launch->shape, ADAPT_HOST_POINTERS,
+						  &launch->program));
+	/* Earlier work may yet write what is to be lent. */
+	TRY(stream_await_turn(stream));
+	mirror_lock();
+	status = run_with_loans(loans, operation);
+	mirror_unlock();
+	return status;
+}
+
+/* A kernel, or a library's work, that may use host memory which the device cannot share. */
+static cudaError_t run_with_mirrors(struct stream *stream, const struct operation *operation)
+{
+	const struct program *program =
+		operation->kind == OPERATION_LAUNCH ? operation->launch.program : NULL;
+	size_t size =
+		program ? program->kernel->signature->parameter_bytes : operation->library.size;
+	size_t count = size / sizeof(uint64_t);
+	struct operation changed = *operation;
+	const void **parameters = program ? &changed.launch.parameters : &changed.library.data;
+	uint64_t words[count + 1];
+	struct loans loans = {
+		.stream = stream,
+		.words = words,
+		.word_count = count,
+		.has_twin = program != NULL,
+		.follows_pointers =
+			program && (program->variant->code.flags & KERNEL_FOLLOWS_POINTERS),
+	};
+	cudaError_t status;
+
+	*parameters = memcpy(words, *parameters, size);
+	status = mirror_plan_loans(&loans) ? run_as_planned(&loans, &changed)
+					   : stream_enqueue(stream, operation);
+	mirror_release_loans(&loans);
+	return status;
+}
+
+cudaError_t stream_run_alone(struct stream *stream, const struct operation *operation)
+{
+	if (operation->kind == OPERATION_FREE)
+		return free_in_order(stream, operation);
+	if (operation_route(operation) == COPY_BY_HOST) {
+		TRY(stream_await_turn(stream));
+		return operation->kind == OPERATION_COPY ? transfer_copy_by_host(&operation->copy)
+							 : transfer_fill_by_host(&operation->fill);
+	}
+	if (operation->kind == OPERATION_WAIT && operation->event->context != stream->context)
+		return await_foreign(stream, operation->event);
+	if ((operation->kind == OPERATION_LAUNCH || operation->kind == OPERATION_LIBRARY) &&
+	    mirror_is_needed(stream->context))
+		return run_with_mirrors(stream, operation);
+	return stream_enqueue(stream, operation);
+}
