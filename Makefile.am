@@ -73,8 +73,7 @@ include t/runtime/local.mk
 include t/translate/local.mk
 
 # Automake makes BUILT_SOURCES first only for "all", "check" and "install", not for a single file.
-$(translate_libtranslate_la_OBJECTS) $(runtime_libcocl_la_OBJECTS) \
-$(runtime_libcocl_blas_la_OBJECTS) $(runtime_libcocl_fft_la_OBJECTS): | $(BUILT_SOURCES)
+$(translate_libtranslate_la_OBJECTS) $(runtime_libcocl_la_OBJECTS): | $(BUILT_SOURCES)
 
 # The tarball holds every file that git tracks, so no list here can fall behind.
 dist-hook:

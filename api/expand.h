@@ -1,5 +1,5 @@
 /*
- * Expand api.def to one API_EXPORT(symbol, name, last, support) for each exported symbol, twins
+ * Expand cudart.def to one API_EXPORT(symbol, name, last, support) for each exported symbol, twins
  * included. NAME is what programs call it, and LAST the last toolkit that it serves, or 0 for the
  * present form. Define API_EXPORT, then include this; it may be included again. To expand the table
  * of another API, define API_TABLE as its path too.

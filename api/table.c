@@ -1,25 +1,23 @@
 #include "api/table.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/macros.h"
 
-const struct api_library api_libraries[API_FAMILY_COUNT] = {
-	{ API_RUNTIME, "runtime", "libcudart", "cuda", API_SONAME, 801 },
-	{ API_DRIVER, "driver", "libcuda", "cu", API_SONAME, 801 },
-	{ API_BLAS, "cuBLAS", "libcublas", "cublas", "libcocl-blas.so.0", 15 },
-	{ API_FFT, "cuFFT", "libcufft", "cufft", "libcocl-fft.so.0", 16 },
-	/* cuRAND's nearest error is CURAND_STATUS_ARCH_MISMATCH: the GPU lacks the feature. */
-	{ API_RAND, "cuRAND", "libcurand", "curand", "libcocl-rand.so.0", 204 },
-	{ API_NVTX, "NVTX", "libnvToolsExt", "nvtx", API_SONAME, 0 },
-};
+#define LIBRARY(treatment, title, files, ...) { treatment, title, "@(" files ")", __VA_ARGS__ },
+#define REPLACED(soname, title, file, ...) \
+	LIBRARY(API_REPLACED, title, file, __VA_ARGS__, "lib" file, soname)
 
-static const struct api_dropped_library dropped_libraries[] = {
-	{ "libcublasLt", "cublasLt", 15 },
-	{ "libcusolver", "cusolver", 9 },
-	{ "libcusparse", "cusparse", 10 },
-	{ "libnccl", "nccl", 5 }, /* ncclInvalidUsage is the nearest that it has. */
+const struct api_library api_libraries[] = {
+#define IN_LIBCOCL(id, ...) REPLACED(API_SONAME, __VA_ARGS__)
+#define STAND_IN(folder, ...) REPLACED("libcocl-" #folder ".so.0", __VA_ARGS__)
+#define DROPPED(...) LIBRARY(API_DROPPED, __VA_ARGS__, NULL, NULL)
+#define KEPT(...) LIBRARY(API_KEPT, __VA_ARGS__, 0, NULL, NULL)
+#include "api/libraries.def"
 };
 
 enum {
@@ -38,74 +36,62 @@ static const struct api_function functions[] = {
 #define API_EXPORT(...) ROW(API_DRIVER, __VA_ARGS__)
 #include "api/expand.h" // NOLINT(readability-duplicate-include)
 
-#define API_TABLE "api/cublas.def"
-#define API_EXPORT(...) ROW(API_BLAS, __VA_ARGS__)
-#include "api/expand.h" // NOLINT(readability-duplicate-include)
-
-#define API_TABLE "api/cufft.def"
-#define API_EXPORT(...) ROW(API_FFT, __VA_ARGS__)
-#include "api/expand.h" // NOLINT(readability-duplicate-include)
-
-#define API_TABLE "api/curand.def"
-#define API_EXPORT(...) ROW(API_RAND, __VA_ARGS__)
-#include "api/expand.h" // NOLINT(readability-duplicate-include)
+/* The same three lines for each stand-in: see local.mk. */
+#include "api/stand-ins.inc"
 
 #define API_TABLE "api/nvtx.def"
 #define API_EXPORT(...) ROW(API_NVTX, __VA_ARGS__)
 #include "api/expand.h" // NOLINT(readability-duplicate-include)
 };
 
-static bool has_prefix(const char *name, const char *prefix)
+bool api_library_fits(const struct api_library *library, const char *name)
 {
-	size_t length = strlen(prefix);
+	const char *prefix = library->prefix;
 
-	name += strspn(name, "_");
-	return strncmp(name, prefix, length) == 0 && isupper((unsigned char)name[length]);
+	while (*name == '_')
+		name++;
+	return prefix && *prefix == *name && strncmp(name, prefix, strlen(prefix)) == 0 &&
+	       isupper((unsigned char)name[strlen(prefix)]);
 }
 
 const struct api_library *api_library_of_function(const char *name)
 {
-	for (size_t i = 0; i < API_FAMILY_COUNT; i++)
-		if (has_prefix(name, api_libraries[i].prefix))
+	const struct api_library *best = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(api_libraries); i++)
+		if (api_library_fits(&api_libraries[i], name) &&
+		    (!best || strlen(api_libraries[i].prefix) > strlen(best->prefix)))
+			best = &api_libraries[i];
+	return best;
+}
+
+static const struct api_library *library_of_stem(const char *stem)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(api_libraries); i++)
+		if (fnmatch(api_libraries[i].file_pattern, stem, FNM_EXTMATCH) == 0)
 			return &api_libraries[i];
 	return NULL;
-}
-
-const struct api_dropped_library *api_dropped_library_of_function(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(dropped_libraries); i++)
-		if (has_prefix(name, dropped_libraries[i].prefix))
-			return &dropped_libraries[i];
-	return NULL;
-}
-
-/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12. */
-bool api_soname_has_stem(const char *soname, const char *stem)
-{
-	const char *rest = basename(soname);
-
-	if (strncmp(rest, stem, strlen(stem)) != 0)
-		return false;
-	rest += strlen(stem);
-	if (rest[0] == '-')
-		rest += 1 + strspn(rest + 1, "0123456789abcdef");
-	return strncmp(rest, ".so", strlen(".so")) == 0;
 }
 
 const struct api_library *api_library_of_file(const char *soname)
 {
-	for (size_t i = 0; i < API_FAMILY_COUNT; i++)
-		if (api_soname_has_stem(soname, api_libraries[i].stem))
-			return &api_libraries[i];
-	return NULL;
-}
+	const char *name = basename(soname);
+	const char *end = strstr(name, ".so");
+	char stem[NAME_MAX + 1];
 
-const struct api_dropped_library *api_dropped_library_of_file(const char *soname)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(dropped_libraries); i++)
-		if (api_soname_has_stem(soname, dropped_libraries[i].stem))
-			return &dropped_libraries[i];
-	return NULL;
+	if (!end || end - name > NAME_MAX || strncmp(name, "lib", strlen("lib")) != 0)
+		return NULL;
+	name += strlen("lib");
+	snprintf(stem, sizeof stem, "%.*s", (int)(end - name), name);
+
+	/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12. */
+	const struct api_library *as_named = library_of_stem(stem);
+	char *dash = strrchr(stem, '-');
+
+	if (!dash || dash[1 + strspn(dash + 1, "0123456789abcdef")])
+		return as_named;
+	*dash = '\0';
+	return library_of_stem(stem) ?: as_named;
 }
 
 const struct api_function *api_find_for_toolkit(const char *name, unsigned int toolkit_major)
@@ -134,13 +120,6 @@ const struct api_function *api_find(const char *name)
 	const struct api_function *function = api_find_for_toolkit(name, 0);
 
 	return function && function->family == API_RUNTIME ? function : NULL;
-}
-
-const char *api_export_name(const char *name, unsigned int toolkit_major)
-{
-	const struct api_function *function = api_find_for_toolkit(name, toolkit_major);
-
-	return function ? function->symbol : NULL;
 }
 
 const struct api_function *api_function_at(size_t index)

@@ -1,4 +1,4 @@
-/* Look up the functions of every API that we serve. The table is constant: any thread may call. */
+/* Look up NVIDIA's libraries and their functions. The tables are constant: any thread may call. */
 #ifndef COCL_API_TABLE_H
 #define COCL_API_TABLE_H
 
@@ -8,45 +8,40 @@
 #define API_SONAME "libcocl.so.0"
 #define API_SYMBOL_VERSION "COCL_0"
 
-/*
- * Where to send an import that the table lacks:
- * intptr_t coclUnsupportedFunction(const char *name). It returns the error of NAME's own API, or a
- * text if NAME describes errors.
- */
+/* Where to send an import that the table lacks. */
 #define API_FALLBACK_SYMBOL "coclUnsupportedFunction"
 
+/* The libraries that we replace. */
 enum api_family {
-	API_RUNTIME,
-	API_DRIVER,
-	API_BLAS,
-	API_FFT,
-	API_RAND,
-	API_NVTX,
+#define IN_LIBCOCL(id, ...) API_##id,
+#define STAND_IN(folder, ...) API_STAND_IN_##folder,
+#define DROPPED(...)
+#define KEPT(...)
+#include "api/libraries.def"
 	API_FAMILY_COUNT
 };
 
-/* One of NVIDIA's libraries, and what takes its place. */
+enum api_treatment {
+	API_REPLACED,
+	API_DROPPED,
+	API_KEPT,
+};
+
+/* A row of libraries.def. */
 struct api_library {
-	enum api_family family;
-	const char *title;  /* such as "cuBLAS" */
-	const char *stem;   /* of NVIDIA's soname, such as "libcublas" */
-	const char *prefix; /* of its functions */
-	const char
-		*soname; /* of ours. It is in libcocl's folder, and has the same symbol version. */
-	int refusal;	 /* what an unsupported function returns */
-};
-
-extern const struct api_library api_libraries[API_FAMILY_COUNT];
-
-/*
- * One of NVIDIA's libraries that a patched file does without. Programs often link one for a feature
- * that they seldom use, and none of it works without NVIDIA's driver.
- */
-struct api_dropped_library {
-	const char *stem;
+	enum api_treatment treatment;
+	const char *title;
+	const char *file_pattern;
 	const char *prefix;
+	const char *link_flag;
 	int refusal;
+	/* Only if it is replaced: */
+	const char *stem;   /* of NVIDIA's soname, such as "libcublas" */
+	const char *soname; /* ours, which is in libcocl's folder and has its symbol version */
 };
+
+/* It starts with those that are replaced, by enum api_family. */
+extern const struct api_library api_libraries[];
 
 enum api_support {
 	API_SUPPORTED,
@@ -65,18 +60,13 @@ struct api_function {
 /* The library that a function of this name would be in, whether or not it is listed; or NULL. */
 const struct api_library *api_library_of_function(const char *name);
 
-/* The library with this soname or path, if it is one of NVIDIA's that we replace; or NULL. */
+/* The library with this soname or path, or NULL if it is not NVIDIA's. */
 const struct api_library *api_library_of_file(const char *soname);
 
-/* The same two, for the libraries that are dropped. */
-const struct api_dropped_library *api_dropped_library_of_function(const char *name);
-const struct api_dropped_library *api_dropped_library_of_file(const char *soname);
+/* Whether NAME has the library's prefix, even if another's fits it better. */
+bool api_library_fits(const struct api_library *library, const char *name);
 
-/* Whether SONAME, which may be a path, is that of the library STEM. */
-bool api_soname_has_stem(const char *soname, const char *stem);
-
-/* The present form of the function NAME, or NULL if cudart never had it. Only this one is so
- * narrow. */
+/* The present form of the function NAME, or NULL if cudart never had it. */
 const struct api_function *api_find(const char *name);
 
 /*
@@ -84,9 +74,6 @@ const struct api_function *api_find(const char *name);
  * means the newest.
  */
 const struct api_function *api_find_for_toolkit(const char *name, unsigned int toolkit_major);
-
-/* The symbol that a patched file must import in place of NAME, or NULL. */
-const char *api_export_name(const char *name, unsigned int toolkit_major);
 
 /* Every export of every API, old forms included. Returns NULL past the end. */
 const struct api_function *api_function_at(size_t index);

@@ -42,7 +42,7 @@ static bool matches_any(const char *const *patterns, size_t count, const char *n
 /* What such a library needs is not bundled either. */
 static bool is_never_bundled(const char *path)
 {
-	return library_is_nvidias(path) ||
+	return api_library_of_file(path) ||
 	       matches_any(machine_libraries, ARRAY_SIZE(machine_libraries), basename(path));
 }
 

@@ -1,16 +1,10 @@
 /* Libraries and interpreters that the loader does not find. */
+#include "api/table.h"
 #include "diagnose/load-inquiry.h"
 
 enum {
 	LISTED_LIMIT = 5
 };
-
-bool library_is_cuda(const char *name)
-{
-	return text_fits(path_library_stem(name),
-			 "cuda cudart cublas* cufft* curand cusolver* cusparse* "
-			 "cudnn* cupti nvrtc* nvJitLink nccl npp* nvidia-*");
-}
 
 struct binary *load_open_usable(const struct load_inquiry *inquiry, const char *path)
 {
@@ -190,7 +184,7 @@ static void explain_unsearched(struct load_inquiry *inquiry, const struct module
 static void explain_absent(struct load_inquiry *inquiry, const struct module *module)
 {
 	struct words others = nearby_libraries(inquiry->nearby, path_library_stem(module->name));
-	bool is_cuda = library_is_cuda(module->name);
+	bool is_cuda = api_library_of_file(module->name);
 	const char *other = NULL;
 
 	FOR_EACH (path, &others)

@@ -1,4 +1,5 @@
 /* Faults of linking that the loader lets pass, and that show only when the program runs. */
+#include "api/table.h"
 #include "diagnose/load-inquiry.h"
 #include "diagnose/names.h"
 
@@ -252,7 +253,7 @@ static const struct module *find_cuda_user(const struct address_space *space)
 		if (text_is(path_library_stem(module->name), "cocl"))
 			return NULL;
 	FOR_EACH (module, &space->modules) {
-		if (module->parent && library_is_cuda(module->name))
+		if (module->parent && api_library_of_file(module->name))
 			return module->parent;
 		if (module->binary &&
 		    !unit_section(binary_unit(module->binary), ".nv_fatbin").failed)

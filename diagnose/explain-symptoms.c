@@ -1,4 +1,5 @@
 /* What can be said from messages alone, when the files are not here. */
+#include "api/table.h"
 #include "diagnose/load-inquiry.h"
 #include "diagnose/near-miss.h"
 #include "diagnose/symptoms.h"
@@ -92,18 +93,12 @@ static const struct meaning meanings[] = {
 					   "Name its folder with -Wl,-rpath-link, or install it." },
 };
 
-/* The libraries that names belong to by convention. */
+/* The libraries that names belong to by convention, besides NVIDIA's. */
 static const struct {
 	const char *names;
 	const char *library;
 	const char *stems; /* on a command that has it already */
 } owners[] = {
-	{ "__cuda* cuda[A-Z]*", "-lcudart (or link with nvcc)", "cudart*" },
-	{ "cublas*", "-lcublas", "cublas*" },
-	{ "cufft*", "-lcufft", "cufft*" },
-	{ "curand*", "-lcurand", "curand*" },
-	{ "cudnn*", "-lcudnn", "cudnn*" },
-	{ "cu[A-Z]*", "-lcuda", "cuda" },
 	{ "cl[A-Z]*", "-lOpenCL", "OpenCL" },
 	{ "pthread_* sem_*", "-pthread", "pthread" },
 	{ "dlopen dlsym dlclose dlerror dladdr", "-ldl", "dl" },
@@ -184,7 +179,7 @@ static void explain_plain(const struct reading *reading, const struct symptom *s
 	finding_advise(finding, "%s", meaning->fix);
 	if (symptom->type == SYMPTOM_DSO_MISSING)
 		finding_advise(finding, "Add -l%s.", path_library_stem(symptom->subject));
-	if (symptom->type == SYMPTOM_LOAD_NOT_FOUND && library_is_cuda(symptom->subject))
+	if (symptom->type == SYMPTOM_LOAD_NOT_FOUND && api_library_of_file(symptom->subject))
 		finding_advise(finding, "It is part of CUDA. " CUDA_ADVICE);
 }
 
@@ -226,10 +221,20 @@ static void explain_owned(const struct reading *reading, const struct symptom *s
 static bool explain_by_owner(const struct reading *reading, const struct symptom *symptom)
 {
 	const char *name = name_demangle(symptom->subject);
+	const struct api_library *library = api_library_of_function(name);
 
-	if (name_is_from_libm(name) || name_is_cuda(name)) {
-		explain_owned(reading, symptom, name_is_cuda(name) ? owners[0].library : "-lm",
-			      name_is_cuda(name) ? owners[0].stems : "m");
+	if (library && library->link_flag) {
+		const char *stem = library->link_flag + strlen("-l");
+
+		explain_owned(reading, symptom,
+			      library == &api_libraries[API_RUNTIME]
+				      ? "-lcudart (or link with nvcc)"
+				      : library->link_flag,
+			      text_format("%s %s_static*", stem, stem));
+		return true;
+	}
+	if (name_is_from_libm(name)) {
+		explain_owned(reading, symptom, "-lm", "m");
 		return true;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(owners); i++)

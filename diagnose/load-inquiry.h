@@ -40,6 +40,4 @@ void explain_duplicate_libraries(struct load_inquiry *inquiry, bool has_failed);
 void explain_dropped_initializers(struct load_inquiry *inquiry);
 void explain_missing_gpu_driver(struct load_inquiry *inquiry);
 
-bool library_is_cuda(const char *name);
-
 #endif

@@ -1,7 +1,4 @@
 /* The CUDA functions that a unit uses, and what cocl puts in their place. */
-#include <ctype.h>
-#include <string.h>
-
 #include "rewrite/survey.h"
 #include "rewrite/triage.h"
 #include "tools/nm/cuda-report.h"
@@ -66,16 +63,9 @@ static bool add_linked(json_t **functions, const char *path)
 /* The libraries that nothing of ours replaces are not in the API table. */
 static bool is_of_other_library(const char *name)
 {
-	static const char *const prefixes[] = {
-		"cublasLt", "cudnn", "cuFile",	  "cupti",  "cusolver", "cusparse", "nccl",
-		"nppi",	    "npps",  "nvJitLink", "nvjpeg", "nvml",	"nvrtc",
-	};
+	const struct api_library *library = api_library_of_function(name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0 &&
-		    isupper((unsigned char)name[strlen(prefixes[i])]))
-			return true;
-	return false;
+	return library && library->treatment != API_REPLACED;
 }
 
 /* A survey has already given those of the API table. */

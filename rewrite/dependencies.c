@@ -149,7 +149,7 @@ static bool uses_family(const struct survey *survey, const struct api_library *l
 	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
 
 	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
-		if (functions[index].api && functions[index].api->family == library->family)
+		if (functions[index].api && &api_libraries[functions[index].api->family] == library)
 			return true;
 	for (size_t index = 0; index < ITEM_COUNT(struct cuda_library, survey->libraries); index++)
 		if (api_library_of_file(libraries[index].soname) == library)

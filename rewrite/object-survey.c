@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <string.h>
 
 #include "rewrite/links.h"
@@ -20,19 +19,9 @@ static Elf_Data *section_data(const struct image *image, const Elf64_Shdr *secti
 /* An object does not name its libraries, so only a function's name shows one that we lack. */
 static bool is_of_unreplaced_library(const char *name)
 {
-	static const char *const prefixes[] = {
-		"cublasLt", "cudnn", "cuFile", "cupti",	    "cusolver", "cusparse", "cutensor",
-		"nccl",	    "nppi",  "npps",   "nvJitLink", "nvjpeg",	"nvml",	    "nvrtc",
-	};
+	const struct api_library *library = api_library_of_function(name);
 
-	for (size_t index = 0; index < ARRAY_SIZE(prefixes); index++) {
-		size_t length = strlen(prefixes[index]);
-
-		if (strncmp(name, prefixes[index], length) == 0 &&
-		    isupper((unsigned char)name[length]))
-			return true;
-	}
-	return false;
+	return library && library->treatment != API_REPLACED;
 }
 
 static bool survey_symbols(struct object *object, struct symbol_clues *clues, struct error *error)

@@ -1,42 +1,19 @@
 /* The CUDA libraries that a file needs, and the functions that it imports from them. */
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "rewrite/survey.h"
 
-/* Those of NVIDIA's libraries that a patched file still needs. */
-static const char *const other_libraries[] = {
-	"libcudnn",	"libcufftw",	"libcufile", "libcupti", "libnppc",
-	"libnvJitLink", "libnvidia-ml", "libnvjpeg", "libnvrtc",
-};
-
-/* Those that come in many parts. */
-static const char *const other_library_patterns[] = {
-	"libcudnn_*",  "libcusolverMg.*", "libcusparseLt.*", "libcutensor*",
-	"libnpp[is]*", "libnvblas.*",	  "libnvidia-*",     "libnvinfer*",
-	"libnvperf_*", "libnvrtc[-.]*",	  "libnvshmem*",     "libnvvm.*",
-};
-
-bool library_is_nvidias(const char *soname)
-{
-	for (size_t index = 0; index < ARRAY_SIZE(other_library_patterns); index++)
-		if (fnmatch(other_library_patterns[index], basename(soname), 0) == 0)
-			return true;
-	for (size_t index = 0; index < ARRAY_SIZE(other_libraries); index++)
-		if (api_soname_has_stem(soname, other_libraries[index]))
-			return true;
-	return api_library_of_file(soname) || api_dropped_library_of_file(soname);
-}
-
 /* A program that was linked with -lcocl is patched too, to embed its kernels. */
 bool library_is_replaced(const char *soname)
 {
+	const struct api_library *library = api_library_of_file(soname);
+
 	for (size_t family = 0; family < API_FAMILY_COUNT; family++)
 		if (strcmp(soname, api_libraries[family].soname) == 0)
 			return true;
-	return api_library_of_file(soname) || api_dropped_library_of_file(soname);
+	return library && library->treatment != API_KEPT;
 }
 
 /* libcudart.so.13 gives 13000, and libcudart.so.10.2 gives 10020. */
@@ -63,39 +40,31 @@ static void find_libraries(struct survey *survey, const struct tables *tables)
 			continue;
 
 		const char *soname = tables_string(tables, entries[index].d_un.d_val);
-		const struct api_library *ours = api_library_of_file(soname);
-		struct cuda_library library = { .soname = soname,
-						.replaced = ours,
-						.dropped = api_dropped_library_of_file(soname) };
+		const struct api_library *row = api_library_of_file(soname);
 
-		if (library_is_nvidias(soname))
-			buffer_add(&survey->libraries, &library, sizeof library);
-		if (ours && ours->family == API_RUNTIME)
+		if (!row)
+			continue;
+
+		struct cuda_library library = { .soname = soname,
+						.replaced = row->treatment == API_REPLACED,
+						.dropped = row->treatment == API_DROPPED };
+
+		buffer_add(&survey->libraries, &library, sizeof library);
+		if (row == &api_libraries[API_RUNTIME])
 			survey->toolkit_version = soname_version(soname);
 	}
 }
 
+/* Whether NAME would come from a library that goes. cuBLASLt's may come by way of cuBLAS. */
 static bool has_replaced_prefix(const struct survey *survey, const char *name)
 {
 	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
 	const struct api_library *home = api_library_of_function(name);
 
-	if (!home || home->family == API_RUNTIME)
+	if (!home || home->treatment == API_KEPT || home == &api_libraries[API_RUNTIME])
 		return false;
 	for (size_t index = 0; index < ITEM_COUNT(struct cuda_library, survey->libraries); index++)
-		if (api_library_of_file(libraries[index].soname) == home)
-			return true;
-	return false;
-}
-
-static bool has_dropped_prefix(const struct survey *survey, const char *name)
-{
-	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
-	const struct api_dropped_library *home = api_dropped_library_of_function(name);
-
-	for (size_t index = 0; home && index < ITEM_COUNT(struct cuda_library, survey->libraries);
-	     index++)
-		if (api_dropped_library_of_file(libraries[index].soname) == home)
+		if (api_library_fits(api_library_of_file(libraries[index].soname), name))
 			return true;
 	return false;
 }
@@ -175,8 +144,7 @@ void survey_imports(struct survey *survey, const struct tables *tables)
 		struct cuda_function function = { .name = name, .import = index, .used = true };
 
 		if (library ? library_is_replaced(library)
-			    : api_find_for_toolkit(name, 0) || has_replaced_prefix(survey, name) ||
-				      has_dropped_prefix(survey, name))
+			    : api_find_for_toolkit(name, 0) || has_replaced_prefix(survey, name))
 			buffer_add(&survey->functions, &function, sizeof function);
 	}
 }

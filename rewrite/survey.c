@@ -90,7 +90,7 @@ bool survey_take(struct survey *survey, struct image *image, const struct tables
 		 struct error *error)
 {
 	*survey = (struct survey){ 0 };
-	if (library_is_nvidias(tables_string(tables, tables_tag(tables, DT_SONAME))))
+	if (api_library_of_file(tables_string(tables, tables_tag(tables, DT_SONAME))))
 		return error_set(
 			error, image->path, 0,
 			"is one of NVIDIA's own libraries: patch the program that uses it");

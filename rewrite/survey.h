@@ -77,6 +77,5 @@ bool survey_failed(const struct survey *survey);
 
 /* Whether one of ours, or stubs that fail, take the place of this library. */
 bool library_is_replaced(const char *soname);
-bool library_is_nvidias(const char *soname);
 
 #endif

@@ -40,7 +40,7 @@ static enum file_role role_from_headers(const char *path)
 
 		if (image_find_bundle(&image))
 			role = ROLE_PATCHED;
-		else if (library_is_nvidias(soname))
+		else if (api_library_of_file(soname))
 			role = ROLE_NVIDIAS;
 		else if (library_is_replaced(soname))
 			role = ROLE_OURS;
@@ -52,7 +52,7 @@ static enum file_role role_from_headers(const char *path)
 
 bool library_is_cudas(const char *name)
 {
-	return library_is_nvidias(name) || library_is_replaced(name);
+	return api_library_of_file(name) || library_is_replaced(name);
 }
 
 /* libcublas_static.a is the twin of libcublas.so. */
@@ -65,7 +65,7 @@ static bool is_nvidias_archive(const char *path)
 	if (!suffix)
 		return strcmp(name, "libcudadevrt.a") == 0;
 	snprintf(twin, sizeof twin, "%.*s.so", (int)(suffix - name), name);
-	return library_is_nvidias(twin);
+	return api_library_of_file(twin);
 }
 
 static bool can_undo_linkable(const struct mapped_file *file, const char *path)
@@ -96,7 +96,7 @@ static enum file_role role_of_code(const struct mapped_file *file, const char *p
 {
 	if (has_undo_record(file, path))
 		return ROLE_PATCHED;
-	if (library_is_nvidias(path) || is_nvidias_archive(path))
+	if (api_library_of_file(path) || is_nvidias_archive(path))
 		return ROLE_NVIDIAS;
 
 	enum file_role role = role_from_headers(path);

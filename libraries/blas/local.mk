@@ -10,6 +10,7 @@ runtime_libcocl_blas_la_SOURCES = \
 	libraries/blas/form-handle.h \
 	libraries/blas/form-legacy.c \
 	libraries/blas/forms.h \
+	libraries/blas/functions.def \
 	libraries/blas/gemm.c \
 	libraries/blas/givens.c \
 	libraries/blas/givens.h \
@@ -26,7 +27,7 @@ runtime_libcocl_blas_la_SOURCES = \
 	libraries/blas/xt.c \
 	libraries/common/generated.c \
 	libraries/common/opencl.c
-runtime_libcocl_blas_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"api/cublas.def"' $(CLBLAST_CFLAGS)
+runtime_libcocl_blas_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"libraries/blas/functions.def"' $(CLBLAST_CFLAGS)
 runtime_libcocl_blas_la_LIBADD = $(CLBLAST_LIBS) -lm
 runtime_libcocl_blas_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_runtime_libcocl_blas_la_DEPENDENCIES = runtime/libcocl.la
@@ -35,3 +36,4 @@ libraries/blas/kernels.inc: libraries/blas/task.h libraries/blas/elements.cl lib
 	$(EMBED_KERNELS)
 BUILT_SOURCES += libraries/blas/kernels.inc
 CLEANFILES += libraries/blas/kernels.inc
+$(runtime_libcocl_blas_la_OBJECTS): | $(BUILT_SOURCES)

@@ -3,6 +3,7 @@ runtime_libcocl_fft_la_SOURCES = \
 	libraries/common/generated.c \
 	libraries/common/opencl.c \
 	libraries/fft/exports.c \
+	libraries/fft/functions.def \
 	libraries/fft/layout.h \
 	libraries/fft/plan.c \
 	libraries/fft/plan.h \
@@ -13,7 +14,7 @@ runtime_libcocl_fft_la_SOURCES = \
 	libraries/fft/transform.h \
 	libraries/fft/vkfft.c \
 	libraries/fft/vkfft.h
-runtime_libcocl_fft_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"api/cufft.def"'
+runtime_libcocl_fft_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"libraries/fft/functions.def"'
 runtime_libcocl_fft_la_LIBADD = -lm
 runtime_libcocl_fft_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_runtime_libcocl_fft_la_DEPENDENCIES = runtime/libcocl.la
@@ -24,3 +25,4 @@ libraries/fft/stockham.inc: libraries/fft/layout.h libraries/fft/stockham.cl
 	$(EMBED_KERNELS)
 BUILT_SOURCES += libraries/fft/convert.inc libraries/fft/stockham.inc
 CLEANFILES += libraries/fft/convert.inc libraries/fft/stockham.inc
+$(runtime_libcocl_fft_la_OBJECTS): | $(BUILT_SOURCES)

@@ -80,14 +80,13 @@ EXPORT(intptr_t, coclUnsupportedFunction, (const char *name))
 		name = "a function of CUDA";
 
 	const struct api_library *library = api_library_of_function(name);
-	const struct api_dropped_library *dropped = api_dropped_library_of_function(name);
 
-	if (dropped && describes_errors(name))
-		return (intptr_t) "not supported by cocl";
-	if (!dropped && (!library || library->family == API_RUNTIME))
+	if (!library || library->treatment == API_KEPT || library == &api_libraries[API_RUNTIME])
 		return api_return(name, api_unsupported(name));
+	if (library->treatment == API_DROPPED && describes_errors(name))
+		return (intptr_t) "not supported by cocl";
 	api_unsupported(name);
-	return dropped ? dropped->refusal : library->refusal;
+	return library->refusal;
 }
 
 /* Callers pass arguments and clean them up, so a function that reads none fits them all. */

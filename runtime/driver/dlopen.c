@@ -8,7 +8,10 @@ __attribute__((used)) const char *dlopen_substitute(const char *path)
 {
 	const struct api_library *library = path ? api_library_of_file(path) : NULL;
 
-	return library && library->family != API_RUNTIME ? library->soname : path;
+	if (!library || library->treatment != API_REPLACED ||
+	    library == &api_libraries[API_RUNTIME])
+		return path;
+	return library->soname;
 }
 
 /*

@@ -32,8 +32,9 @@ stand_in() {
 }
 
 test_expect_success 'each library exports the functions of its table, and no others' '
-	for name in blas fft rand; do
-		sed -n "s/^API(\(\w*\),.*/\1/p" "$SOURCE/api/cu$name.def" | sort >listed &&
+	for table in "$SOURCE"/libraries/*/functions.def; do
+		name=$(basename "${table%/*}") &&
+		sed -n "s/^API(\(\w*\),.*/\1/p" "$table" | sort >listed &&
 		exports_of "$libraries/libcocl-$name.so.0" | test_cmp listed - || return 1
 	done &&
 	! readelf -d "$libraries/libcocl.so.0" | grep -i "NEEDED.*\(clblast\|cocl-\)"

@@ -52,6 +52,13 @@ in_own_folder 'with the files, it finds the cause in them' '
 	fixed_command_works && src/app &&
 	rm src/app && reports library-order libanswer.a -- make -w -C src
 '
+test_expect_success "each of NVIDIA's functions is traced to its own library" '
+	for pair in cublasLtMatmul:cublasLt cublasSgemm_v2:cublas cuFileRead:cufile cuInit:cuda; do
+		printf "main.c:(.text+0x5): undefined reference to \`%s\047\n" "${pair%:*}" >log &&
+		test_expect_code 1 cocl-linkdiag --log log >report &&
+		grep "Add -l${pair#*:}," report || return 1
+	done
+'
 in_own_folder 'nothing in a log is run' '
 	compile main.c "int absent(void); int main(void) { return absent(); }" &&
 	printf "#!/bin/sh\ntouch ran\n" >gcc && chmod +x gcc &&

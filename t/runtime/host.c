@@ -28,13 +28,61 @@ static void the_table_and_the_exports_agree(void **state)
 	for (size_t i = 0; (function = api_function_at(i)); i++)
 		if (strcmp(api_libraries[function->family].soname, API_SONAME) == 0)
 			assert_non_null(dlvsym(RTLD_DEFAULT, function->symbol, API_SYMBOL_VERSION));
-	assert_string_equal(api_export_name("cudaGetDeviceProperties", 11),
-			    "cudaGetDeviceProperties_cuda11");
-	assert_string_equal(api_export_name("cudaGetDeviceProperties", 13),
-			    "cudaGetDeviceProperties");
-	assert_string_equal(api_export_name("cudaMemPrefetchAsync_ptsz", 11),
-			    "cudaMemPrefetchAsync_ptsz_cuda12");
-	assert_null(api_export_name("cudaNothing", 13));
+}
+
+static void each_toolkit_gets_its_form_of_a_function(void **state)
+{
+	static const struct {
+		const char *name;
+		unsigned int toolkit;
+		const char *symbol;
+	} forms[] = {
+		{ "cudaGetDeviceProperties", 10, "cudaGetDeviceProperties_cuda11" },
+		{ "cudaGetDeviceProperties", 12, "cudaGetDeviceProperties_cuda11" },
+		{ "cudaGetDeviceProperties", 13, "cudaGetDeviceProperties" },
+		{ "cudaGetDeviceProperties", 0, "cudaGetDeviceProperties" },
+		{ "cudaMemPrefetchAsync_ptsz", 11, "cudaMemPrefetchAsync_ptsz_cuda12" },
+		{ "cudaMemPrefetchAsync_ptsz", 12, "cudaMemPrefetchAsync_ptsz_cuda12" },
+		{ "cudaMemPrefetchAsync_ptsz", 13, "cudaMemPrefetchAsync_ptsz" },
+		{ "cublasSaxpy_v2", 11, "cublasSaxpy_v2" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		assert_string_equal(api_find_for_toolkit(forms[i].name, forms[i].toolkit)->symbol,
+				    forms[i].symbol);
+	assert_null(api_find_for_toolkit("cudaNothing", 13));
+}
+
+static void files_and_functions_have_one_library(void **state)
+{
+	static const struct {
+		const char *file;
+		const char *function;
+		const char *title;
+	} rows[] = {
+		{ "/opt/libcudart-9335f6a2.so.12", "__cudaRegisterVar", "runtime" },
+		{ "libcuda.so.1", "cuFuncGetName", "driver" },
+		{ "libcufile.so.0", "cuFileRead", "cuFile" },
+		{ "libcublas.so", "cublasLoggerConfigure", "cuBLAS" },
+		{ "libcublasLt.so.12", "cublasLtMatmul", "cuBLASLt" },
+		{ "libcusparseLt.so.0", "cusparseLtInit", "cuSPARSELt" },
+		{ "libcudnn_ops.so.9", "cudnnCreate", "cuDNN" },
+		{ "libcutensor.so.2", "cutensorCreate", "cuTENSOR" },
+		{ "libnvjpeg.so.12", "nvjpegDecode", "nvJPEG" },
+		{ "libnvidia-ml.so.1", "nvmlInit_v2", "NVML" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		assert_string_equal(api_library_of_file(rows[i].file)->title, rows[i].title);
+		assert_string_equal(api_library_of_function(rows[i].function)->title,
+				    rows[i].title);
+	}
+	assert_int_equal(api_library_of_file("libnvidia-fbc.so.1")->treatment, API_KEPT);
+	assert_null(api_library_of_file("libcuda_helpers.so"));
+	assert_null(api_library_of_file("libcurl.so.4"));
+	assert_null(api_library_of_function("curl_easy_init"));
 }
 
 static void the_last_error_lasts_until_it_is_read(void **state)
@@ -213,6 +261,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(starting_leaves_signal_handlers_alone),
 		cmocka_unit_test(the_table_and_the_exports_agree),
+		cmocka_unit_test(each_toolkit_gets_its_form_of_a_function),
+		cmocka_unit_test(files_and_functions_have_one_library),
 		cmocka_unit_test(the_last_error_lasts_until_it_is_read),
 		cmocka_unit_test(properties_have_each_toolkits_layout),
 		cmocka_unit_test(allocations_are_aligned_apart_and_given_back),
