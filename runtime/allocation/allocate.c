@@ -9,6 +9,7 @@
 #include "runtime/base/status.h"
 #include "runtime/memory/advice.h"
 #include "runtime/memory/memory-model.h"
+#include "runtime/services/fault.h"
 
 /* Once for each cause: some programs find how much there is by asking for less and less. */
 static void report_shortage(struct context *context, const struct allocation *allocation)
@@ -29,6 +30,15 @@ static void report_shortage(struct context *context, const struct allocation *al
 			    allocation->size, device->name, heap_used_bytes(context),
 			    device->memory_bytes);
 	}
+}
+
+cudaError_t context_synchronize(struct context *context)
+{
+	if (stream_worker_is_calling)
+		return cudaErrorNotPermitted;
+	stream_wait_for_all(context);
+	pool_collect();
+	return fault_check(context);
 }
 
 static cudaError_t find_room(struct context *context, struct allocation *allocation)
@@ -74,4 +84,21 @@ bool allocate_release(uint64_t address)
 		mirror_forget(address);
 	pool_discharge(&allocation);
 	return heap_free(address);
+}
+
+cudaError_t allocate_from_pool(struct pool *pool, const struct stream *stream, uint64_t size,
+			       uint64_t *address)
+{
+	struct allocation allocation = { .size = size, .type = cudaMemoryTypeDevice, .pool = pool };
+	uint64_t used = pool->attributes[cudaMemPoolAttrUsedMemCurrent];
+
+	if (pool->byte_limit && size > pool->byte_limit - MIN(used, pool->byte_limit))
+		return cudaErrorMemoryAllocation;
+	if (pool->context != stream->context || !pool_reuse(stream, &allocation)) {
+		pool_collect();
+		TRY(allocate_memory(pool->context, &allocation));
+	}
+	pool_charge(&allocation);
+	*address = allocation.address;
+	return cudaSuccess;
 }

@@ -8,8 +8,9 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
-#include "runtime/cudart/export.h"
+#include "runtime/base/unsupported.h"
 #include "runtime/device/completion.h"
+#include "runtime/memory/mirror-lock.h"
 #include "runtime/stream/transfer.h"
 
 enum {
@@ -35,20 +36,9 @@ struct mirror {
 	bool may_change;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, mirror) mirrors;
 static void *by_address; /* a tree of the same */
 static atomic_size_t mirror_count;
-
-void mirror_lock(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-void mirror_unlock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
 
 static int compare_mirrors(const void *left_mirror, const void *right_mirror)
 {

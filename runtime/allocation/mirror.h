@@ -68,8 +68,4 @@ void mirror_release_loans(struct loans *loans);
 cudaError_t mirror_lend(struct loans *loans);
 cudaError_t mirror_take_back(const struct loans *loans, bool has_run);
 
-/* Between these, nothing is lent, so the host may touch managed memory. */
-void mirror_lock(void);
-void mirror_unlock(void);
-
 #endif

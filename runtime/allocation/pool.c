@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/allocation/allocate.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
-#include "runtime/cudart/export.h"
+#include "runtime/base/unsupported.h"
 #include "runtime/device/completion.h"
 #include "runtime/stream/stream-progress.h"
 
@@ -23,8 +22,7 @@ static void *reusable; /* a tree of what streams have freed of their own device'
 static struct pool *default_pools[DEVICE_LIMIT];
 static struct pool *_Atomic chosen_pools[DEVICE_LIMIT];
 
-cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties,
-				  struct context **context)
+cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties)
 {
 	const struct device *device;
 
@@ -37,7 +35,7 @@ cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties,
 		return api_unsupported("a pool of host or managed memory");
 	if (device_get(properties->location.id, &device) != cudaSuccess)
 		return cudaErrorInvalidValue;
-	return context_get(device->ordinal, context);
+	return cudaSuccess;
 }
 
 cudaError_t pool_create(struct context *context, uint64_t byte_limit, struct pool **pool)
@@ -114,6 +112,15 @@ static void set_used(struct pool *pool, uint64_t used)
 		pool->attributes[cudaMemPoolAttrReservedMemHigh] = used;
 }
 
+void pool_charge(const struct allocation *allocation)
+{
+	struct pool *pool = allocation->pool;
+
+	pthread_mutex_lock(&lock);
+	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] + allocation->size);
+	pthread_mutex_unlock(&lock);
+}
+
 void pool_discharge(const struct allocation *allocation)
 {
 	struct pool *pool = allocation->pool;
@@ -163,8 +170,7 @@ static void forget(struct freed *freed)
 	free(freed);
 }
 
-/* Take what STREAM has freed, unless that would waste more than half of it. */
-static bool reuse(const struct stream *stream, struct allocation *allocation)
+bool pool_reuse(const struct stream *stream, struct allocation *allocation)
 {
 	const struct freed wanted = { .allocation.size = allocation->size,
 				      .stream = (struct stream *)stream };
@@ -180,25 +186,6 @@ static bool reuse(const struct stream *stream, struct allocation *allocation)
 	}
 	pthread_mutex_unlock(&lock);
 	return allocation->address != 0;
-}
-
-cudaError_t pool_allocate(struct pool *pool, const struct stream *stream, uint64_t size,
-			  uint64_t *address)
-{
-	struct allocation allocation = { .size = size, .type = cudaMemoryTypeDevice, .pool = pool };
-	uint64_t used = pool->attributes[cudaMemPoolAttrUsedMemCurrent];
-
-	if (pool->byte_limit && size > pool->byte_limit - MIN(used, pool->byte_limit))
-		return cudaErrorMemoryAllocation;
-	if (pool->context != stream->context || !reuse(stream, &allocation)) {
-		pool_collect();
-		TRY(allocate_memory(pool->context, &allocation));
-	}
-	pthread_mutex_lock(&lock);
-	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] + size);
-	pthread_mutex_unlock(&lock);
-	*address = allocation.address;
-	return cudaSuccess;
 }
 
 cudaError_t pool_execute_free(struct stream *stream, uint64_t address)

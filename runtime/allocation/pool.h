@@ -42,9 +42,8 @@ struct pool {
 	bool is_destroyed; /* it goes with its last allocation */
 };
 
-/* The context of the device that PROPERTIES name, if we can make such memory. */
-cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties,
-				  struct context **context);
+/* Whether we can make such memory, and there is such a device. */
+cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties);
 
 cudaError_t pool_create(struct context *context, uint64_t byte_limit, struct pool **pool);
 cudaError_t pool_destroy(struct pool *pool);
@@ -53,10 +52,11 @@ cudaError_t pool_default(struct context *context, struct pool **pool);
 cudaError_t pool_current(struct context *context, struct pool **pool);
 void pool_make_current(struct pool *pool);
 
-cudaError_t pool_allocate(struct pool *pool, const struct stream *stream, uint64_t size,
-			  uint64_t *address);
+/* Take what STREAM has freed, unless that would waste more than half of it. */
+bool pool_reuse(const struct stream *stream, struct allocation *allocation);
 
-/* Take an allocation out of its pool's accounts, if it has a pool. */
+/* Enter an allocation in its pool's accounts; take it out, if it has a pool. */
+void pool_charge(const struct allocation *allocation);
 void pool_discharge(const struct allocation *allocation);
 
 /* For stream_submit, with the context locked. The allocation must be internal by now. */

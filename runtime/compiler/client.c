@@ -25,7 +25,7 @@ static bool is_connected(void)
 	       status.st_ino == connection_status.st_ino;
 }
 
-void client_disown(void)
+static void disown(void)
 {
 	if (is_connected())
 		close(connection);
@@ -43,7 +43,7 @@ bool client_stop(void)
 	while (was_running &&
 	       TEMP_FAILURE_RETRY(recv(connection, last_words, sizeof last_words, 0)) > 0)
 		continue;
-	client_disown();
+	disown();
 	pthread_mutex_unlock(&lock);
 	return was_running;
 }
@@ -57,11 +57,19 @@ static int move_above_standard_streams(int descriptor)
 	return moved;
 }
 
+/* A forked child must not keep the compiler process alive, or take its answers. */
+static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, disown);
+}
+
 static bool start(struct error *error)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ends[2];
 	bool done;
 
+	pthread_once(&once, watch_forks);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_set(error, NULL, errno, "cannot start the compiler process");
 	connection = move_above_standard_streams(ends[0]);
@@ -70,7 +78,7 @@ static bool start(struct error *error)
 		       : error_set(error, NULL, EMFILE, "cannot start the compiler process");
 	close(ends[1]);
 	if (!done)
-		client_disown();
+		disown();
 	return done;
 }
 
@@ -89,7 +97,7 @@ static int32_t exchange(const struct buffer *request, struct buffer *reply)
 	if (!message_send(connection, 0, request) || !message_receive(connection, &result, reply))
 		result = fail(reply, RESULT_CRASHED, "the compiler process ended with no answer");
 	if (result == RESULT_CRASHED)
-		client_disown();
+		disown();
 	return result;
 }
 

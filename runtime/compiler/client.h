@@ -13,7 +13,4 @@ int32_t client_ask(const struct buffer *request, struct buffer *reply);
 /* Have the process end now, which frees what it holds on a GPU. False if there was none. */
 bool client_stop(void);
 
-/* In a forked child: let go of the parent's process, so that it ends with the parent. */
-void client_disown(void);
-
 #endif

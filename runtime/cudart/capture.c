@@ -2,6 +2,7 @@
 #include "runtime/graph/capture.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	SET_DEPENDENCIES = 1 /* rather than add to them */

@@ -3,6 +3,7 @@
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/module/module.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/wait.h"
 
 enum {

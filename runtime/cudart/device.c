@@ -1,10 +1,12 @@
 /* Choosing a device, its settings, and versions. */
+#include "runtime/allocation/allocate.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/device/context.h"
 #include "runtime/graph/capture.h"
 #include "runtime/module/version.h"
 #include "runtime/services/fault.h"
+#include "runtime/submit/lifetime.h"
 #include "translate/translate.h"
 
 enum {

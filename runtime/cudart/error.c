@@ -1,6 +1,5 @@
 /* The last error, and the functions that we lack. */
 #include <fnmatch.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +9,7 @@
 #include "runtime/cudart/export.h"
 #include "runtime/device/context.h"
 #include "runtime/module/image.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	TOOLKIT_WITH_DRIVER_ERRORS = 13000
@@ -43,28 +43,6 @@ cudaError_t api_kernel_status(const void *stub, cudaError_t status)
 		return status;
 	return status == cudaErrorInvalidConfiguration ? cudaErrorInvalidValue
 						       : cudaErrorInvalidResourceHandle;
-}
-
-static int compare_texts(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
-
-cudaError_t api_unsupported(const char *what)
-{
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static void *reported;
-
-	pthread_mutex_lock(&lock);
-	if (!tfind(what, &reported, compare_texts)) {
-		char *copy = strdup(what);
-
-		log_problem("%s is not supported", what);
-		if (copy && !tsearch(copy, &reported, compare_texts))
-			free(copy);
-	}
-	pthread_mutex_unlock(&lock);
-	return cudaErrorNotSupported;
 }
 
 /* A program calls such a function just after a refusal, and prints what it returns. */

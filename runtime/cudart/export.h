@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "api/cuda-types.h"
+#include "runtime/base/unsupported.h"
 #include "runtime/workarounds/shutdown.h"
 
 /* Begin the definition of an export. */
@@ -80,7 +81,6 @@ struct api_thread {
 	unsigned int
 		driver_calls; /* in progress: the runtime calls that they make leave no trace */
 	bool has_called;
-	bool lacks_default_stream; /* during a driver call that found no current context */
 };
 
 extern _Thread_local struct api_thread api_thread;
@@ -92,8 +92,5 @@ void api_forget_last_error(void);
 
 /* A launch's STATUS, as the toolkit that built the kernel STUB would give it. */
 cudaError_t api_kernel_status(const void *stub, cudaError_t status);
-
-/* Say, once for each text, that WHAT is not supported. Returns cudaErrorNotSupported. */
-cudaError_t api_unsupported(const char *what);
 
 #endif

@@ -5,6 +5,7 @@
 #include "runtime/cudart/export.h"
 #include "runtime/launch/occupancy.h"
 #include "runtime/module/kernel.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	/* What lets a multiprocessor hold all of its threads: we have no registers to run out of.

@@ -3,6 +3,7 @@
 #include "runtime/cudart/export.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/submit/executable.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	INSTANTIATE_FLAGS = 0xf,

@@ -12,6 +12,7 @@
 #include "runtime/stream/event.h"
 #include "runtime/submit/copy.h"
 #include "runtime/submit/executable.h"
+#include "runtime/submit/lifetime.h"
 
 struct target {
 	enum {
@@ -189,7 +190,8 @@ static cudaError_t put_allocation(const struct target *target,
 
 	if (!allocation || !allocation->bytesize || target->kind != NEW_NODE)
 		return cudaErrorInvalidValue;
-	TRY(pool_check_properties(&allocation->poolProps, &context));
+	TRY(pool_check_properties(&allocation->poolProps));
+	TRY(context_get(allocation->poolProps.location.id, &context));
 	TRY(graph_memory_create(context, allocation->bytesize, &operation.address));
 	status = put_operation(target, context, &operation);
 	graph_memory_drop(operation.address);
@@ -294,9 +296,11 @@ static cudaError_t create_condition(uint64_t *handle, struct graph *graph,
 {
 	const unsigned int assign_default = 1;
 	struct condition *condition;
+	struct context *context;
 
 	TRY(handle && flags <= assign_default ? graph_check(graph) : cudaErrorInvalidValue);
-	TRY(condition_create(flags ? &default_value : NULL, &condition));
+	TRY(context_current(&context));
+	TRY(condition_create(context, flags ? &default_value : NULL, &condition));
 	condition->next = graph->conditions;
 	graph->conditions = condition;
 	*handle = condition->address;

@@ -2,6 +2,7 @@
 #include "runtime/graph/graph.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
+#include "runtime/submit/lifetime.h"
 
 /* The program's arrays for a list of edges or nodes. With none, it asks only for their number. */
 struct listing {

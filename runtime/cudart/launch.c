@@ -9,6 +9,7 @@
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/dispatch.h"
 #include "runtime/launch/occupancy.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 
 enum {

@@ -4,6 +4,7 @@
 #include "runtime/cudart/export.h"
 #include "runtime/memory/advice.h"
 #include "runtime/submit/enqueue.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	MANAGED_PAGE_SIZE = 4096

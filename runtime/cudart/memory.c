@@ -9,6 +9,7 @@
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/memory/memory-model.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	PITCH_ALIGNMENT = 512,

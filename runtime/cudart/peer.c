@@ -6,6 +6,7 @@
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/memory/memory-model.h"
+#include "runtime/submit/lifetime.h"
 
 enum cudaDeviceP2PAttr {
 	cudaDevP2PAttrPerformanceRank = 1,

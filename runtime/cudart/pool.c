@@ -1,10 +1,12 @@
 /* Stream-ordered allocation, and its pools. */
 #include <string.h>
 
+#include "runtime/allocation/allocate.h"
 #include "runtime/allocation/pool.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/graph/graph-memory.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 
 enum access_flags {
@@ -52,7 +54,7 @@ static cudaError_t allocate_in_order(void **pointer, size_t size, struct pool *p
 		TRY(pool_current(stream->context, &pool));
 	if (size)
 		TRY(stream->capture ? allocate_in_capture(stream, pool, size, &address)
-				    : pool_allocate(pool, stream, size, &address));
+				    : allocate_from_pool(pool, stream, size, &address));
 	*pointer = memory_pointer(address);
 	return cudaSuccess;
 }
@@ -90,7 +92,8 @@ static cudaError_t create(struct pool **pool, const struct cudaMemPoolProps *pro
 {
 	struct context *context;
 
-	TRY(pool_check_properties(properties, &context));
+	TRY(pool_check_properties(properties));
+	TRY(context_get(properties->location.id, &context));
 	return pool ? pool_create(context, properties->maxSize, pool) : cudaErrorInvalidValue;
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/base/log.h"
 #include "runtime/cudart/export.h"
 #include "runtime/module/kernel.h"
+#include "runtime/submit/lifetime.h"
 
 struct fatbin_wrapper {
 	uint32_t magic;
@@ -38,7 +39,7 @@ EXPORT(void, __cudaRegisterFatBinaryEnd, (struct module * module))
 EXPORT(void, __cudaUnregisterFatBinary, (struct module * module))
 {
 	if (module)
-		module_destroy(module);
+		module_unload(module);
 }
 
 /* These three take further arguments, which say nothing that the PTX does not. */

@@ -5,6 +5,7 @@
 #include "runtime/cudart/export.h"
 #include "runtime/graph/capture.h"
 #include "runtime/stream/event.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 #include "runtime/submit/wait.h"
 

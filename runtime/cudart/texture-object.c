@@ -3,11 +3,27 @@
 
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/texture/array.h"
 #include "runtime/texture/object.h"
 
 #define SAMPLING_SIZE sizeof(struct cudaTextureDesc)
 #define SAMPLING_SIZE_IN_CUDA_11 offsetof(struct cudaTextureDesc, seamlessCubemap)
+
+static cudaError_t create_here(uint64_t *handle, const struct texture_request *request)
+{
+	struct context *context;
+
+	TRY(context_current(&context));
+	return texture_create(context, handle, request);
+}
+
+static cudaError_t create_surface(uint64_t *handle, const struct cudaResourceDesc *resource)
+{
+	if (!resource || resource->resType != cudaResourceTypeArray)
+		return cudaErrorInvalidValue;
+	return create_here(handle, &(struct texture_request){ .resource = *resource });
+}
 
 static cudaError_t create(uint64_t *handle, const struct cudaResourceDesc *resource,
 			  const void *sampling, size_t sampling_size,
@@ -23,7 +39,7 @@ static cudaError_t create(uint64_t *handle, const struct cudaResourceDesc *resou
 	memcpy(&request.sampling, sampling, sampling_size);
 	if (view)
 		request.view = *view;
-	return texture_create(handle, &request);
+	return create_here(handle, &request);
 }
 
 /* Copy out the part of the object's request that starts at OFFSET. */
@@ -67,7 +83,7 @@ SAMPLING_FUNCTIONS(_v2, SAMPLING_SIZE)
 SAMPLING_FUNCTIONS(_cuda11, SAMPLING_SIZE_IN_CUDA_11)
 
 API_FUNCTION(cudaCreateSurfaceObject, (uint64_t * handle, const struct cudaResourceDesc *resource),
-	     surface_create(handle, resource))
+	     create_surface(handle, resource))
 
 API_FUNCTION(cudaDestroyTextureObject, (uint64_t handle), texture_destroy(handle))
 

@@ -9,9 +9,18 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 #include "runtime/device/device.h"
-#include "runtime/memory/heap.h"
+
+/* Zeroed, it is empty. Only heap.c looks inside. */
+struct heap {
+	LIST_HEAD(, slab) slabs;
+	void *holes; /* a tree of the free blocks, by size */
+	uint64_t reserved_bytes;
+	uint64_t used_bytes;
+	bool has_had_slabs;
+};
 
 /* So that no call has to look at idle streams. Only stream-progress.c looks inside. */
 struct stream_lists {
@@ -70,22 +79,15 @@ struct context {
 	char suspect[256]; /* the last kernel that may have raised a fault not yet seen */
 };
 
-/* The calling thread's device. */
-int context_current_ordinal(void);
-cudaError_t context_make_current(int ordinal);
+/* The steps of starting one, for submit/lifetime.c. Once published, it is never discarded. */
+cudaError_t context_create(const struct device *device, struct context **created);
+void context_discard(struct context *context);
+void context_publish(struct context *context);
 
-/* Start the context if need be. These fail with its sticky error, if it has one. */
-cudaError_t context_get(int ordinal, struct context **context);
-cudaError_t context_current(struct context **context);
+void context_restore_settings(struct context *context);
 
 /* NULL if that device's context has not started. */
 struct context *context_if_started(int ordinal);
-
-/* Wait for every stream. */
-cudaError_t context_synchronize(struct context *context);
-
-/* Wait for every stream, then destroy the program's streams and all memory. */
-void context_reset(struct context *context);
 
 /* Make STATUS sticky, unless an error already is. Returns the one that is. */
 cudaError_t context_fail(struct context *context, cudaError_t status);

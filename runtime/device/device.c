@@ -8,10 +8,8 @@
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
-#include "runtime/cudart/export.h"
 #include "runtime/device/device-scan.h"
 #include "runtime/device/visible-devices.h"
-#include "runtime/interop/inspection.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
 
@@ -170,15 +168,8 @@ cudaError_t device_get(int ordinal, const struct device **device)
 	return cudaSuccess;
 }
 
-EXPORT(bool, coclInspect, (const char *version, struct inspection *inspection))
+const struct device *device_list_all(size_t *count)
 {
-	int visible_count;
-
-	if (strcmp(version, PACKAGE_VERSION) != 0)
-		return false;
-	inspection->status = device_count(&visible_count);
-	inspection->settings = settings_get();
-	inspection->devices = scanned;
-	inspection->device_count = scanned_count;
-	return true;
+	*count = scanned_count;
+	return scanned;
 }

@@ -4,6 +4,7 @@
 #include "runtime/device/device.h"
 #include "runtime/driver/context.h"
 #include "runtime/module/version.h"
+#include "runtime/submit/lifetime.h"
 
 static atomic_bool is_initialised;
 
@@ -36,7 +37,7 @@ cudaError_t driver_enter(enum driver_need need)
 		return DRIVER_NOT_INITIALIZED;
 	if (need == NEEDS_CONTEXT && !driver_context_current())
 		return DRIVER_INVALID_CONTEXT;
-	api_thread.lacks_default_stream =
+	stream_lacks_default =
 		need == NEEDS_CONTEXT_FOR_DEFAULT_STREAM && !driver_context_current();
 	return cudaSuccess;
 }
@@ -46,7 +47,7 @@ int driver_leave(const char *name, cudaError_t status)
 	int result = result_of(status);
 
 	api_thread.driver_calls--;
-	api_thread.lacks_default_stream = false;
+	stream_lacks_default = false;
 	if (log_enabled(LOG_API))
 		log_trace(LOG_API, "%s = %s", name, result_name(result));
 	return result;

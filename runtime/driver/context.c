@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "runtime/allocation/allocate.h"
 #include "runtime/allocation/ownership.h"
 #include "runtime/driver/call.h"
 #include "runtime/stream/stream.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	STACK_LIMIT = 256,

@@ -1,6 +1,7 @@
 /* What a CUfunction is. Its settings are the same on every device. */
 #include "runtime/driver/call.h"
 #include "runtime/module/kernel.h"
+#include "runtime/submit/lifetime.h"
 
 enum {
 	FUNCTION_ATTRIBUTE_COUNT = 16, /* the last six are about clusters, and zero */

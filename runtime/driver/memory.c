@@ -2,6 +2,7 @@
 #include "runtime/device/context.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/context.h"
+#include "runtime/memory/heap.h"
 
 enum pointer_attribute {
 	POINTER_CONTEXT = 1,

@@ -9,6 +9,7 @@
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
 #include "runtime/module/kernel.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
 
@@ -73,7 +74,7 @@ static void discard(struct loaded_module *loaded)
 	for (uint32_t i = 0; layout && i < layout->kernel_count; i++)
 		launch_forget_settings(&layout->kernels[i]);
 	if (loaded->module)
-		module_destroy(loaded->module);
+		module_unload(loaded->module);
 	free(loaded->container);
 	free(loaded);
 }

@@ -31,12 +31,11 @@ static cudaError_t make_word(struct condition *condition)
 		       : cudaErrorMemoryAllocation;
 }
 
-cudaError_t condition_create(const uint32_t *default_value, struct condition **condition)
+cudaError_t condition_create(struct context *context, const uint32_t *default_value,
+			     struct condition **condition)
 {
-	struct context *context;
 	cudaError_t status;
 
-	TRY(context_current(&context));
 	*condition = malloc(sizeof **condition);
 	if (!*condition)
 		return cudaErrorMemoryAllocation;

@@ -26,7 +26,8 @@ struct condition {
 };
 
 /* The caller holds the new condition. DEFAULT_VALUE may be NULL. */
-cudaError_t condition_create(const uint32_t *default_value, struct condition **condition);
+cudaError_t condition_create(struct context *context, const uint32_t *default_value,
+			     struct condition **condition);
 
 /* NULL if there is none. */
 struct condition *condition_find(uint64_t address);

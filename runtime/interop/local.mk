@@ -1,4 +1,5 @@
 runtime_libcocl_la_SOURCES += \
+	runtime/interop/inspection.c \
 	runtime/interop/inspection.h \
 	runtime/interop/interop.h \
 	runtime/interop/precompile.c \

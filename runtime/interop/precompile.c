@@ -9,6 +9,7 @@
 #include "runtime/compiler/compile.h"
 #include "runtime/cudart/export.h"
 #include "runtime/module/kernel.h"
+#include "runtime/submit/lifetime.h"
 
 /* Between them these need every build. Smaller ones go first, since a larger build serves them. */
 static const uint32_t blocks[][3] = {
@@ -50,7 +51,7 @@ static struct module *open_module(const char *path, const char *text, size_t siz
 	module->image.ptx = ptx_module_open(path, text, size, &error);
 	if (!module->image.ptx) {
 		log_problem("%s", error.text);
-		module_destroy(module);
+		module_unload(module);
 		return NULL;
 	}
 	module->image.layout = ptx_module_layout(module->image.ptx);
@@ -136,7 +137,7 @@ static enum precompile_outcome compile(struct module *module, uint32_t index)
 EXPORT(const struct precompiler *, coclPrecompiler, (const char *version))
 {
 	static const struct precompiler precompiler = { start, open_module, compile,
-							module_destroy };
+							module_unload };
 
 	return strcmp(version, PACKAGE_VERSION) == 0 ? &precompiler : NULL;
 }

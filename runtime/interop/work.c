@@ -8,6 +8,7 @@
 #include "runtime/interop/interop.h"
 #include "runtime/opencl/loaded.h"
 #include "runtime/stream/stream.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 
 #define PUBLIC __attribute__((visibility("default")))

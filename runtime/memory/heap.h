@@ -5,14 +5,8 @@
 #ifndef COCL_RUNTIME_MEMORY_HEAP_H
 #define COCL_RUNTIME_MEMORY_HEAP_H
 
-#include <CL/cl.h>
-#include <stdbool.h>
-#include <sys/queue.h>
-
-#include "api/cuda-types.h"
 #include "lib/list.h"
-
-struct context;
+#include "runtime/device/context.h"
 
 enum {
 	HEAP_ALIGNMENT = 256, /* what CUDA promises */
@@ -39,15 +33,6 @@ struct allocation {
 
 struct address_list {
 	LIST_OF(uint64_t);
-};
-
-/* Zeroed, it is empty. Only heap.c looks inside. */
-struct heap {
-	LIST_HEAD(, slab) slabs;
-	void *holes; /* a tree of the free blocks, by size */
-	uint64_t reserved_bytes;
-	uint64_t used_bytes;
-	bool has_had_slabs;
 };
 
 cudaError_t heap_allocate(struct context *context, struct allocation *allocation);

@@ -5,4 +5,6 @@ runtime_libcocl_la_SOURCES += \
 	runtime/memory/heap.h \
 	runtime/memory/memory-buffer.c \
 	runtime/memory/memory-model.h \
-	runtime/memory/memory-svm.c
+	runtime/memory/memory-svm.c \
+	runtime/memory/mirror-lock.c \
+	runtime/memory/mirror-lock.h

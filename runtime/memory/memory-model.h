@@ -9,7 +9,7 @@
 #ifndef COCL_RUNTIME_MEMORY_MEMORY_MODEL_H
 #define COCL_RUNTIME_MEMORY_MEMORY_MODEL_H
 
-#include "runtime/device/context.h"
+#include "runtime/memory/heap.h"
 
 struct region {
 	uint64_t address;

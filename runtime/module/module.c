@@ -6,10 +6,8 @@
 #include "runtime/allocation/allocate.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
-#include "runtime/cudart/export.h"
-#include "runtime/module/kernel.h"
+#include "runtime/base/unsupported.h"
 #include "runtime/stream/transfer.h"
-#include "runtime/texture/reference.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
 
@@ -32,8 +30,7 @@ struct module *module_create(const void *container)
 	return module;
 }
 
-/* Its kernels may still be running. */
-static void leave_devices(const struct module *module)
+void module_leave_devices(const struct module *module)
 {
 	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
 		const struct module_segment *segment = &module->segments[ordinal];
@@ -48,10 +45,6 @@ static void leave_devices(const struct module *module)
 
 void module_destroy(struct module *module)
 {
-	/* Other threads and later exit handlers may still use it. */
-	if (shutdown_has_begun())
-		return;
-	leave_devices(module);
 	while (module->variables) {
 		struct variable *variable = module->variables;
 
@@ -59,8 +52,6 @@ void module_destroy(struct module *module)
 		handle_remove(HANDLE_VARIABLE, &variable->handle);
 		free(variable);
 	}
-	reference_destroy_all(module);
-	kernel_destroy_all(module);
 	image_close(&module->image);
 	free(module);
 }

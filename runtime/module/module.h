@@ -27,6 +27,9 @@ struct module {
 };
 
 struct module *module_create(const void *container);
+
+/* The first and the last step of module_unload. The first waits for its kernels to end. */
+void module_leave_devices(const struct module *module);
 void module_destroy(struct module *module);
 
 /* With the module locked, read its layout. A failure is reported, the first time. */

@@ -4,7 +4,6 @@
 
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
-#include "runtime/graph/capture.h"
 #include "runtime/stream/stream-progress.h"
 
 cudaError_t event_create(struct context *context, unsigned int flags, struct event **event)
@@ -17,25 +16,6 @@ cudaError_t event_create(struct context *context, unsigned int flags, struct eve
 		return cudaSuccess;
 	free(*event);
 	return cudaErrorMemoryAllocation;
-}
-
-void event_destroy(struct event *event)
-{
-	capture_forget_event(event);
-	handle_remove(HANDLE_EVENT, &event->handle);
-	completion_replace(&event->marker, NULL);
-	free(event);
-}
-
-cudaError_t event_find(cudaEvent_t handle, struct event **event)
-{
-	struct context *context;
-
-	*event = handle_find(HANDLE_EVENT, handle);
-	if (*event)
-		return (*event)->context->sticky_error;
-	TRY(context_current(&context));
-	return cudaErrorInvalidResourceHandle;
 }
 
 cl_event event_share_marker(struct event *event)

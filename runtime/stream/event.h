@@ -13,10 +13,6 @@ struct event {
 };
 
 cudaError_t event_create(struct context *context, unsigned int flags, struct event **event);
-void event_destroy(struct event *event);
-
-/* Fails with the sticky error of the event's context. */
-cudaError_t event_find(cudaEvent_t handle, struct event **event);
 
 /* A reference to the marker of its latest record, or NULL. */
 cl_event event_share_marker(struct event *event);

@@ -2,7 +2,6 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/device/completion.h"
-#include "runtime/submit/worker.h"
 
 enum {
 	/* A program that never waits is held back, so that its queue does not grow for ever. */
@@ -13,6 +12,8 @@ enum {
 
 /* Long enough for an idle device to reach a new marker. */
 static const double marker_seconds = 500e-6;
+
+atomic_bool stream_workers_exist;
 
 static void note_calling_thread(struct stream_progress *progress)
 {
@@ -180,7 +181,7 @@ bool stream_poll(struct stream *stream)
  */
 static bool may_finish_queue(const struct stream_progress *progress)
 {
-	return !progress->end && !progress->has_many_threads && !worker_has_started() &&
+	return !progress->end && !progress->has_many_threads && !stream_workers_exist &&
 	       settings_get()->timeout_seconds <= 0;
 }
 

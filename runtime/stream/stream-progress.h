@@ -9,6 +9,9 @@
 
 #include "runtime/stream/stream.h"
 
+/* Set once any stream has had a thread on the host. It needs no lock. */
+extern atomic_bool stream_workers_exist;
+
 /* For those who execute operations: begin a command, enqueue it, and pass on the result. */
 struct command stream_begin_command(struct stream *stream);
 cl_int stream_end_command(struct stream *stream, const struct command *command, cl_int result);

@@ -2,21 +2,16 @@
 
 #include <stdlib.h>
 
-#include "runtime/allocation/mirror.h"
 #include "runtime/base/status.h"
-#include "runtime/cudart/export.h"
 #include "runtime/device/completion.h"
-#include "runtime/graph/capture.h"
 #include "runtime/stream/stream-progress.h"
-#include "runtime/submit/worker.h"
 
 enum {
 	/* More than one, so that idle spares are found faster than busy ones gather. */
 	SPARES_TRIED = 4
 };
 
-static _Thread_local struct stream *thread_streams[DEVICE_LIMIT];
-static pthread_key_t thread_end_key;
+_Thread_local bool stream_worker_is_calling;
 static _Atomic uint64_t last_id;
 
 static cudaError_t add_spare(struct context *context, struct stream **added)
@@ -53,8 +48,8 @@ static cudaError_t find_spare(struct context *context, struct stream **stream)
 	return add_spare(context, stream);
 }
 
-static cudaError_t start_stream(struct context *context, enum stream_role role, unsigned int flags,
-				int priority, struct stream **stream)
+cudaError_t stream_start(struct context *context, enum stream_role role, unsigned int flags,
+			 int priority, struct stream **stream)
 {
 	cudaError_t status;
 
@@ -71,23 +66,8 @@ static cudaError_t start_stream(struct context *context, enum stream_role role, 
 	return status;
 }
 
-cudaError_t stream_create_legacy(struct context *context)
-{
-	return start_stream(context, STREAM_LEGACY, 0, 0, &context->legacy_stream);
-}
-
-cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
-			  struct stream **stream)
-{
-	TRY(start_stream(context, STREAM_CREATED, flags, priority, stream));
-	if (handle_add(HANDLE_STREAM, &(*stream)->handle, *stream))
-		return cudaSuccess;
-	stream_destroy(*stream);
-	return cudaErrorMemoryAllocation;
-}
-
 /* Its end is marked, so that find_spare will see it finish. */
-static void retire(struct stream *stream)
+void stream_retire(struct stream *stream)
 {
 	cl_event end;
 
@@ -96,77 +76,8 @@ static void retire(struct stream *stream)
 	end = stream_share_end(stream);
 	completion_replace(&end, NULL);
 	handle_remove(HANDLE_STREAM, &stream->handle);
-	worker_dismiss(stream);
 	stream->role = STREAM_SPARE;
 	STAILQ_INSERT_TAIL(&stream->context->spare_streams, stream, in_spares);
-}
-
-void stream_destroy(struct stream *stream)
-{
-	capture_forget_stream(stream);
-	mirror_detach_all(stream);
-	pthread_mutex_lock(&stream->context->lock);
-	retire(stream);
-	pthread_mutex_unlock(&stream->context->lock);
-}
-
-void stream_reset_all(struct context *context)
-{
-	for (struct stream *stream = context->streams; stream; stream = stream->next) {
-		if (stream->role == STREAM_CREATED)
-			retire(stream);
-		stream->scratch = 0;
-		stream->scratch_bytes = 0;
-	}
-}
-
-static void end_thread(void *unused)
-{
-	(void)unused;
-	for (size_t ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
-		if (thread_streams[ordinal])
-			stream_destroy(thread_streams[ordinal]);
-		thread_streams[ordinal] = NULL;
-	}
-}
-
-static void create_thread_end_key(void)
-{
-	pthread_key_create(&thread_end_key, end_thread);
-}
-
-static cudaError_t find_per_thread(struct context *context, struct stream **stream)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct stream **own = &thread_streams[context->device->ordinal];
-
-	if (!*own) {
-		TRY(start_stream(context, STREAM_PER_THREAD, 0, 0, own));
-		pthread_once(&once, create_thread_end_key);
-		pthread_setspecific(thread_end_key, own);
-	}
-	*stream = *own;
-	return cudaSuccess;
-}
-
-cudaError_t stream_find(cudaStream_t handle, struct stream **stream)
-{
-	struct context *context;
-
-	if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread) {
-		*stream = handle_find(HANDLE_STREAM, handle);
-		if (*stream)
-			return (*stream)->context->sticky_error;
-		TRY(context_current(&context));
-		return cudaErrorInvalidResourceHandle;
-	}
-	if (api_thread.lacks_default_stream)
-		return cudaErrorDeviceUninitialized;
-	TRY(context_current(&context));
-	if (handle == cudaStreamPerThread)
-		return find_per_thread(context, stream);
-	*stream = context->legacy_stream;
-	return cudaSuccess;
 }
 
 void stream_wait(struct stream *stream)

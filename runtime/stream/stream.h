@@ -85,19 +85,18 @@ static inline bool stream_is_blocking(const struct stream *stream)
 	return stream->role != STREAM_LEGACY && !(stream->flags & cudaStreamNonBlocking);
 }
 
-cudaError_t stream_create_legacy(struct context *context);
-cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
-			  struct stream **stream);
-void stream_destroy(struct stream *stream);
+/* Whether the caller is a stream's worker. It must not wait for streams: one is waiting for it. */
+extern _Thread_local bool stream_worker_is_calling;
 
-/* The null handle is the legacy stream. Fails with the sticky error of the stream's context. */
-cudaError_t stream_find(cudaStream_t handle, struct stream **stream);
+/* Give a spare stream a role, or else a new one. */
+cudaError_t stream_start(struct context *context, enum stream_role role, unsigned int flags,
+			 int priority, struct stream **stream);
+
+/* With the context locked, make it a spare. */
+void stream_retire(struct stream *stream);
 
 /* Wait for the work of one stream, or of all. A failure becomes the context's sticky error. */
 void stream_wait(struct stream *stream);
 void stream_wait_for_all(struct context *context);
-
-/* With the context locked. */
-void stream_reset_all(struct context *context);
 
 #endif

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/allocation/mirror.h"
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
+#include "runtime/memory/mirror-lock.h"
 #include "runtime/stream/staging.h"
 #include "runtime/stream/stream-progress.h"
 

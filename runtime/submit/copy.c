@@ -2,6 +2,7 @@
 
 #include "runtime/base/status.h"
 #include "runtime/module/module.h"
+#include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 #include "runtime/submit/wait.h"
 

@@ -5,10 +5,14 @@ runtime_libcocl_la_SOURCES += \
 	runtime/submit/copy-plan.h \
 	runtime/submit/copy.c \
 	runtime/submit/copy.h \
+	runtime/submit/drain.c \
+	runtime/submit/drain.h \
 	runtime/submit/enqueue.c \
 	runtime/submit/enqueue.h \
 	runtime/submit/executable.c \
 	runtime/submit/executable.h \
+	runtime/submit/lifetime.c \
+	runtime/submit/lifetime.h \
 	runtime/submit/run.c \
 	runtime/submit/run.h \
 	runtime/submit/submit.c \

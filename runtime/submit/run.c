@@ -5,6 +5,7 @@
 #include "runtime/allocation/mirror.h"
 #include "runtime/base/status.h"
 #include "runtime/graph/graph-memory.h"
+#include "runtime/memory/mirror-lock.h"
 #include "runtime/module/kernel.h"
 #include "runtime/stream/event.h"
 #include "runtime/stream/transfer.h"

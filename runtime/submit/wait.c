@@ -5,7 +5,6 @@
 #include "runtime/graph/capture.h"
 #include "runtime/services/fault.h"
 #include "runtime/stream/stream-progress.h"
-#include "runtime/submit/worker.h"
 
 /* As in CUDA, the work of the legacy stream includes that of the blocking streams. */
 static bool is_part_of_legacy(const struct stream *stream)
@@ -29,7 +28,7 @@ static cudaError_t finish_work(struct stream *stream, bool includes_legacy)
 {
 	struct context *context = stream->context;
 
-	if (worker_is_calling())
+	if (stream_worker_is_calling)
 		return cudaErrorNotPermitted;
 	TRY(capture_check_stream(stream));
 	pthread_mutex_lock(&context->lock);

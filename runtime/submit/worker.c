@@ -26,19 +26,6 @@ struct worker {
 	bool is_dismissed;
 };
 
-static _Thread_local bool is_worker;
-static atomic_bool has_started;
-
-bool worker_is_calling(void)
-{
-	return is_worker;
-}
-
-bool worker_has_started(void)
-{
-	return has_started;
-}
-
 /* After a fault, a callback is told of it, and a host function is left out. */
 static void call_program(const struct host_operation *host, cudaError_t status)
 {
@@ -87,7 +74,7 @@ static void *serve(void *argument)
 {
 	struct worker *worker = argument;
 
-	is_worker = true;
+	stream_worker_is_calling = true;
 	for (struct task *task; (task = take_task(worker));) {
 		completion_wait(worker->context, task->earlier);
 		perform(worker->context, &task->operation);
@@ -116,7 +103,7 @@ static cudaError_t start_worker(struct stream *stream)
 		return cudaErrorOperatingSystem;
 	}
 	stream->worker = worker;
-	has_started = true;
+	stream_workers_exist = true;
 	return cudaSuccess;
 }
 

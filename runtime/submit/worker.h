@@ -14,10 +14,4 @@ cudaError_t worker_execute(struct stream *stream, const struct operation *operat
 /* With the context locked: let the stream's thread end, once it has done what it was given. */
 void worker_dismiss(struct stream *stream);
 
-/* Whether the caller is such a thread. It must not wait for streams: one is waiting for it. */
-bool worker_is_calling(void);
-
-/* Whether any stream has had such a thread. */
-bool worker_has_started(void);
-
 #endif

@@ -5,7 +5,7 @@
 #include "lib/macros.h"
 #include "runtime/allocation/ownership.h"
 #include "runtime/base/status.h"
-#include "runtime/cudart/export.h"
+#include "runtime/base/unsupported.h"
 #include "runtime/memory/memory-model.h"
 
 enum {
@@ -102,9 +102,10 @@ static void release_mipmap(void *mipmap)
 }
 
 /* The program knows the object by its own address. */
-static cudaError_t hold(struct holding *holding, enum handle_kind kind, uint64_t size)
+static cudaError_t hold(struct context *context, struct holding *holding, enum handle_kind kind,
+			uint64_t size)
 {
-	TRY(holding_allocate(holding, size + WIDEST_ACCESS));
+	TRY(holding_allocate(context, holding, size + WIDEST_ACCESS));
 	if (!handle_add(kind, &holding->handle, holding)) {
 		heap_free(holding->address);
 		return cudaErrorMemoryAllocation;
@@ -113,8 +114,9 @@ static cudaError_t hold(struct holding *holding, enum handle_kind kind, uint64_t
 	return cudaSuccess;
 }
 
-cudaError_t array_create(struct cudaArray **result, const struct cudaChannelFormatDesc *format,
-			 struct cudaExtent extent, unsigned int flags)
+cudaError_t array_create(struct context *context, struct cudaArray **result,
+			 const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
+			 unsigned int flags)
 {
 	struct cudaArray *array;
 	cudaError_t status;
@@ -126,7 +128,7 @@ cudaError_t array_create(struct cudaArray **result, const struct cudaChannelForm
 	if (!array)
 		return cudaErrorMemoryAllocation;
 	*array = (struct cudaArray){ .format = *format, .extent = extent, .flags = flags };
-	status = hold(&array->holding, HANDLE_ARRAY, array_bytes(array));
+	status = hold(context, &array->holding, HANDLE_ARRAY, array_bytes(array));
 	if (status == cudaSuccess)
 		*result = array;
 	else
@@ -207,7 +209,7 @@ static bool place_levels(struct cudaMipmappedArray *mipmap)
 	return true;
 }
 
-cudaError_t mipmap_create(struct cudaMipmappedArray **result,
+cudaError_t mipmap_create(struct context *context, struct cudaMipmappedArray **result,
 			  const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
 			  unsigned int level_count, unsigned int flags)
 {
@@ -227,7 +229,7 @@ cudaError_t mipmap_create(struct cudaMipmappedArray **result,
 							.extent = extent,
 							.flags = flags,
 							.is_level = true });
-	status = hold(&mipmap->holding, HANDLE_MIPMAP, size);
+	status = hold(context, &mipmap->holding, HANDLE_MIPMAP, size);
 	if (status != cudaSuccess) {
 		free(mipmap);
 		return status;

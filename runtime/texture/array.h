@@ -36,10 +36,11 @@ static inline uint32_t channels_bytes(const struct cudaChannelFormatDesc *format
 	return (uint32_t)(format->x + format->y + format->z + format->w) / 8;
 }
 
-cudaError_t array_create(struct cudaArray **result, const struct cudaChannelFormatDesc *format,
-			 struct cudaExtent extent, unsigned int flags);
+cudaError_t array_create(struct context *context, struct cudaArray **result,
+			 const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
+			 unsigned int flags);
 cudaError_t array_destroy(struct cudaArray *array);
-cudaError_t mipmap_create(struct cudaMipmappedArray **result,
+cudaError_t mipmap_create(struct context *context, struct cudaMipmappedArray **result,
 			  const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
 			  unsigned int level_count, unsigned int flags);
 cudaError_t mipmap_destroy(struct cudaMipmappedArray *mipmap);

@@ -51,14 +51,14 @@ static void collect(struct context *context)
 	}
 }
 
-cudaError_t holding_allocate(struct holding *holding, uint64_t size)
+cudaError_t holding_allocate(struct context *context, struct holding *holding, uint64_t size)
 {
 	struct allocation memory = { .size = size, .type = cudaMemoryTypeDevice, .internal = true };
 
-	TRY(context_current(&holding->context));
-	collect(holding->context);
-	holding->generation = holding->context->generation;
-	TRY(allocate_memory(holding->context, &memory));
+	collect(context);
+	holding->context = context;
+	holding->generation = context->generation;
+	TRY(allocate_memory(context, &memory));
 	holding->address = memory.address;
 	return cudaSuccess;
 }

@@ -14,8 +14,7 @@ struct holding {
 	uint64_t address;
 };
 
-/* On the current device. */
-cudaError_t holding_allocate(struct holding *holding, uint64_t size);
+cudaError_t holding_allocate(struct context *context, struct holding *holding, uint64_t size);
 
 /* The object, unless it is unknown or a reset has taken its memory. */
 void *holding_find(enum handle_kind kind, const void *key);

@@ -30,7 +30,8 @@ static cudaError_t publish(struct texture_object *object)
 								 : cudaErrorMemoryAllocation;
 }
 
-cudaError_t texture_create(uint64_t *handle, const struct texture_request *request)
+cudaError_t texture_create(struct context *context, uint64_t *handle,
+			   const struct texture_request *request)
 {
 	struct texture_object *object;
 	cudaError_t status;
@@ -41,7 +42,7 @@ cudaError_t texture_create(uint64_t *handle, const struct texture_request *reque
 	if (!object)
 		return cudaErrorMemoryAllocation;
 	object->request = *request;
-	status = holding_allocate(&object->holding, sizeof(struct texture_descriptor));
+	status = holding_allocate(context, &object->holding, sizeof(struct texture_descriptor));
 	if (status == cudaSuccess)
 		status = publish(object);
 	if (status == cudaSuccess) {
@@ -52,13 +53,6 @@ cudaError_t texture_create(uint64_t *handle, const struct texture_request *reque
 		heap_free(object->holding.address);
 	free(object);
 	return status;
-}
-
-cudaError_t surface_create(uint64_t *handle, const struct cudaResourceDesc *resource)
-{
-	if (!resource || resource->resType != cudaResourceTypeArray)
-		return cudaErrorInvalidValue;
-	return texture_create(handle, &(struct texture_request){ .resource = *resource });
 }
 
 cudaError_t texture_destroy(uint64_t handle)

@@ -4,8 +4,8 @@
 
 #include "runtime/texture/describe.h"
 
-cudaError_t texture_create(uint64_t *handle, const struct texture_request *request);
-cudaError_t surface_create(uint64_t *handle, const struct cudaResourceDesc *resource);
+cudaError_t texture_create(struct context *context, uint64_t *handle,
+			   const struct texture_request *request);
 
 /* These serve both kinds. */
 cudaError_t texture_destroy(uint64_t handle);

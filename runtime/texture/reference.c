@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/allocation/allocate.h"
 #include "runtime/base/status.h"
 
 struct binding {
@@ -115,13 +116,12 @@ static cudaError_t bind(struct reference *reference, struct context *context,
 	return write_descriptor(reference, binding, context);
 }
 
-cudaError_t reference_bind(const void *symbol, const struct texture_request *request, size_t offset)
+cudaError_t reference_bind(struct context *context, const void *symbol,
+			   const struct texture_request *request, size_t offset)
 {
 	struct reference *reference = handle_find(HANDLE_REFERENCE, symbol);
-	struct context *context;
 	cudaError_t status = reference ? cudaSuccess : cudaErrorInvalidTexture;
 
-	TRY(context_current(&context));
 	pthread_mutex_lock(&lock);
 	/* A reference in a header or a template is registered once for each module. */
 	for (; reference && status == cudaSuccess;
@@ -131,14 +131,12 @@ cudaError_t reference_bind(const void *symbol, const struct texture_request *req
 	return status;
 }
 
-cudaError_t reference_offset(const void *symbol, size_t *offset)
+cudaError_t reference_offset(struct context *context, const void *symbol, size_t *offset)
 {
 	const struct reference *reference = handle_find(HANDLE_REFERENCE, symbol);
 	const struct binding *binding;
-	struct context *context;
 	bool is_bound;
 
-	TRY(context_current(&context));
 	if (!reference)
 		return cudaErrorInvalidTexture;
 	binding = &reference->bindings[context->device->ordinal];

@@ -22,13 +22,10 @@ void reference_destroy_all(struct module *module);
 /* Whether SYMBOL was registered. */
 bool reference_exists(const void *symbol);
 
-/*
- * These are for the current device. REQUEST needs no `sampling`, and is NULL to unbind. OFFSET is
- * only kept.
- */
-cudaError_t reference_bind(const void *symbol, const struct texture_request *request,
-			   size_t offset);
-cudaError_t reference_offset(const void *symbol, size_t *offset);
+/* REQUEST needs no `sampling`, and is NULL to unbind. OFFSET is only kept. */
+cudaError_t reference_bind(struct context *context, const void *symbol,
+			   const struct texture_request *request, size_t offset);
+cudaError_t reference_offset(struct context *context, const void *symbol, size_t *offset);
 
 /* Before a launch: a program may change a reference's modes while it is bound. */
 cudaError_t reference_refresh_all(struct module *module, struct context *context);

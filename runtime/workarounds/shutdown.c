@@ -1,19 +1,11 @@
 #include "runtime/workarounds/shutdown.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/compiler/client.h"
-#include "runtime/device/context.h"
-#include "runtime/opencl/front.h"
-#include "runtime/opencl/loaded.h"
-#include "runtime/services/fault.h"
-#include "runtime/stream/stream-progress.h"
-
 enum {
 	NAP_MICROSECONDS = 1000,
-	/* Time for the last short kernels to end, so that what they print is seen. */
-	WORK_NAPS = 1000,
 	DRIVER_NAPS = 60 * 1000,
 };
 
@@ -22,6 +14,7 @@ extern void *__dso_handle;
 int __cxa_thread_atexit_impl(void (*destructor)(void *object), void *object, void *library);
 
 atomic_bool shutdown_by_fork;
+static void (*_Atomic drain_work)(void);
 static atomic_bool has_begun;
 static atomic_bool is_driver_closed;
 static atomic_uint driver_calls;
@@ -50,33 +43,6 @@ static void await_driver_calls(void)
 		usleep(NAP_MICROSECONDS);
 }
 
-/* The lock may be held by the thread that exits, from a signal's handler. */
-static bool is_idle(struct context *context)
-{
-	bool all_ended = true;
-
-	if (pthread_mutex_trylock(&context->lock) != 0)
-		return false;
-	for (struct stream *stream = context->streams; stream; stream = stream->next)
-		all_ended = stream_poll(stream) && all_ended;
-	pthread_mutex_unlock(&context->lock);
-	return all_ended;
-}
-
-/* False if its work goes on. */
-static bool drain(struct context *context)
-{
-	static atomic_int naps;
-
-	while (!is_idle(context)) {
-		if (context->is_hung || ++naps > WORK_NAPS)
-			return false;
-		usleep(NAP_MICROSECONDS);
-	}
-	fault_check(context);
-	return true;
-}
-
 /* A library that was loaded late unregisters its kernels before our exit handler runs. */
 static void before_exit_handlers(void *unused)
 {
@@ -86,16 +52,6 @@ static void before_exit_handlers(void *unused)
 		await_driver_calls();
 }
 
-/* Later calls would wait for the work that goes on, as would the destructor of Intel's driver. */
-static void abandon(struct context *context)
-{
-	context_fail(context, cudaErrorCudartUnloading);
-	context->is_hung = true;
-	if (!context->device->runs_on_our_threads)
-		loaded_cancel_destructors(
-			((const struct opencl_object *)context->opencl)->functions);
-}
-
 static void among_exit_handlers(void)
 {
 	has_begun = true;
@@ -103,12 +59,8 @@ static void among_exit_handlers(void)
 		return;
 	is_driver_closed = true;
 	await_driver_calls();
-	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
-		struct context *context = context_if_started(ordinal);
-
-		if (context && !drain(context))
-			abandon(context);
-	}
+	if (drain_work)
+		drain_work();
 }
 
 /* Any other thread runs its destructors when it ends, which need not be the end of the process. */
@@ -122,7 +74,6 @@ static void in_forked_child(void)
 {
 	shutdown_by_fork = true;
 	has_begun = true;
-	client_disown();
 }
 
 static void watch_forks(void)
@@ -137,6 +88,11 @@ void shutdown_arrange(void)
 	pthread_once(&once, watch_forks);
 	watch_main_thread();
 	atexit(among_exit_handlers);
+}
+
+void shutdown_set_drain(void (*drain)(void))
+{
+	drain_work = drain;
 }
 
 static void announce(void)

@@ -16,6 +16,9 @@ extern atomic_bool shutdown_by_fork;
  */
 void shutdown_arrange(void);
 
+/* What exit calls, once no thread is within a driver, and before any driver is torn down. */
+void shutdown_set_drain(void (*drain)(void));
+
 /* Have it count as begun in the exit handlers that are registered so far, whichever thread exits.
  */
 void shutdown_announce_early(void);

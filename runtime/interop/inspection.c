@@ -1,0 +1,17 @@
+#include "runtime/interop/inspection.h"
+
+#include <string.h>
+
+#include "runtime/cudart/export.h"
+
+EXPORT(bool, coclInspect, (const char *version, struct inspection *inspection))
+{
+	int visible_count;
+
+	if (strcmp(version, PACKAGE_VERSION) != 0)
+		return false;
+	inspection->status = device_count(&visible_count);
+	inspection->settings = settings_get();
+	inspection->devices = device_list_all(&inspection->device_count);
+	return true;
+}

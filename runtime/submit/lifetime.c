@@ -1,0 +1,235 @@
+#include "runtime/submit/lifetime.h"
+
+#include <stdlib.h>
+
+#include "runtime/allocation/allocate.h"
+#include "runtime/allocation/mirror.h"
+#include "runtime/allocation/ownership.h"
+#include "runtime/allocation/pool.h"
+#include "runtime/base/status.h"
+#include "runtime/cpu/cpu.h"
+#include "runtime/device/completion.h"
+#include "runtime/graph/capture.h"
+#include "runtime/graph/graph-memory.h"
+#include "runtime/module/kernel.h"
+#include "runtime/submit/drain.h"
+#include "runtime/submit/worker.h"
+#include "runtime/texture/reference.h"
+#include "runtime/workarounds/shelter.h"
+#include "runtime/workarounds/shutdown.h"
+
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int current_ordinal;
+static _Thread_local struct stream *thread_streams[DEVICE_LIMIT];
+static pthread_key_t thread_end_key;
+_Thread_local bool stream_lacks_default;
+
+static cudaError_t start(const struct device *device)
+{
+	struct context *context;
+	cudaError_t status;
+
+	TRY(context_create(device, &context));
+	context->memory = device->uses_svm ? &svm_memory : &buffer_memory;
+	if (device->runs_on_our_threads)
+		cpu_context_on_fault(context->opencl, completion_report_bad_address, context);
+	status = stream_start(context, STREAM_LEGACY, 0, 0, &context->legacy_stream);
+	if (status != cudaSuccess) {
+		context_discard(context);
+		return status;
+	}
+	shutdown_set_drain(drain_all_contexts);
+	context_publish(context);
+	return cudaSuccess;
+}
+
+struct start_request {
+	const struct device *device;
+	cudaError_t status;
+};
+
+static void start_sheltered(void *argument)
+{
+	struct start_request *request = argument;
+
+	request->status = start(request->device);
+}
+
+static cudaError_t start_once(int ordinal)
+{
+	struct start_request request = { .status = cudaSuccess };
+
+	TRY(device_get(ordinal, &request.device));
+	pthread_mutex_lock(&start_lock);
+	if (!context_if_started(ordinal) && !shelter_start_driver(start_sheltered, &request))
+		request.status = cudaErrorCudartUnloading;
+	pthread_mutex_unlock(&start_lock);
+	return request.status;
+}
+
+cudaError_t context_get(int ordinal, struct context **context)
+{
+	if (!context_if_started(ordinal))
+		TRY(start_once(ordinal));
+	*context = context_if_started(ordinal);
+	return (*context)->sticky_error;
+}
+
+cudaError_t context_current(struct context **context)
+{
+	return context_get(current_ordinal, context);
+}
+
+int context_current_ordinal(void)
+{
+	return current_ordinal;
+}
+
+cudaError_t context_make_current(int ordinal)
+{
+	const struct device *device;
+
+	TRY(device_get(ordinal, &device));
+	current_ordinal = ordinal;
+	ownership_choose(NULL);
+	return cudaSuccess;
+}
+
+/* With the context locked. */
+static void retire(struct stream *stream)
+{
+	stream_retire(stream);
+	worker_dismiss(stream);
+}
+
+static void reset_streams(struct context *context)
+{
+	for (struct stream *stream = context->streams; stream; stream = stream->next) {
+		if (stream->role == STREAM_CREATED)
+			retire(stream);
+		stream->scratch = 0;
+		stream->scratch_bytes = 0;
+	}
+}
+
+void context_reset(struct context *context)
+{
+	context_synchronize(context);
+	/* Its kernels may still be using the memory. */
+	if (context->is_hung)
+		return;
+	capture_forget_device(context);
+	graph_memory_reset(context);
+	pool_reset(context);
+	mirror_forget_all(context);
+	pthread_mutex_lock(&context->lock);
+	reset_streams(context);
+	heap_release_all(context);
+	context->services = 0;
+	context->grid_workspace = 0;
+	completion_replace(&context->last_cooperative, NULL);
+	context_restore_settings(context);
+	if (context->device->runs_on_our_threads)
+		cpu_context_recover(context->opencl);
+	context->generation++;
+	context->sticky_error = cudaSuccess;
+	pthread_mutex_unlock(&context->lock);
+}
+
+cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
+			  struct stream **stream)
+{
+	TRY(stream_start(context, STREAM_CREATED, flags, priority, stream));
+	if (handle_add(HANDLE_STREAM, &(*stream)->handle, *stream))
+		return cudaSuccess;
+	stream_destroy(*stream);
+	return cudaErrorMemoryAllocation;
+}
+
+void stream_destroy(struct stream *stream)
+{
+	capture_forget_stream(stream);
+	mirror_detach_all(stream);
+	pthread_mutex_lock(&stream->context->lock);
+	retire(stream);
+	pthread_mutex_unlock(&stream->context->lock);
+}
+
+static void end_thread(void *unused)
+{
+	(void)unused;
+	for (size_t ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
+		if (thread_streams[ordinal])
+			stream_destroy(thread_streams[ordinal]);
+		thread_streams[ordinal] = NULL;
+	}
+}
+
+static void create_thread_end_key(void)
+{
+	pthread_key_create(&thread_end_key, end_thread);
+}
+
+static cudaError_t find_per_thread(struct context *context, struct stream **stream)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct stream **own = &thread_streams[context->device->ordinal];
+
+	if (!*own) {
+		TRY(stream_start(context, STREAM_PER_THREAD, 0, 0, own));
+		pthread_once(&once, create_thread_end_key);
+		pthread_setspecific(thread_end_key, own);
+	}
+	*stream = *own;
+	return cudaSuccess;
+}
+
+cudaError_t stream_find(cudaStream_t handle, struct stream **stream)
+{
+	struct context *context;
+
+	if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread) {
+		*stream = handle_find(HANDLE_STREAM, handle);
+		if (*stream)
+			return (*stream)->context->sticky_error;
+		TRY(context_current(&context));
+		return cudaErrorInvalidResourceHandle;
+	}
+	if (stream_lacks_default)
+		return cudaErrorDeviceUninitialized;
+	TRY(context_current(&context));
+	if (handle == cudaStreamPerThread)
+		return find_per_thread(context, stream);
+	*stream = context->legacy_stream;
+	return cudaSuccess;
+}
+
+void event_destroy(struct event *event)
+{
+	capture_forget_event(event);
+	handle_remove(HANDLE_EVENT, &event->handle);
+	completion_replace(&event->marker, NULL);
+	free(event);
+}
+
+cudaError_t event_find(cudaEvent_t handle, struct event **event)
+{
+	struct context *context;
+
+	*event = handle_find(HANDLE_EVENT, handle);
+	if (*event)
+		return (*event)->context->sticky_error;
+	TRY(context_current(&context));
+	return cudaErrorInvalidResourceHandle;
+}
+
+void module_unload(struct module *module)
+{
+	/* Other threads and later exit handlers may still use it. */
+	if (shutdown_has_begun())
+		return;
+	module_leave_devices(module);
+	reference_destroy_all(module);
+	kernel_destroy_all(module);
+	module_destroy(module);
+}
