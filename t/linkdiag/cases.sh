@@ -34,8 +34,9 @@ set_up_with() {
 	PATH=$PWD/.compilers:$PATH bash "$case/setup.sh" >&3 2>&4
 }
 
+# A case's `failing` names the linkers with which its command must fail. With the rest it must work.
 try_case() {
-	local title="${case##*/}, with $1" status=0
+	local title="${case##*/}, with $1"
 	local folder=$SHARNESS_TRASH_DIRECTORY/${case##*/}
 
 	eval "command=($(<"$case/cmd"))"
@@ -45,18 +46,22 @@ try_case() {
 		folder+=-$1
 	fi
 	if mkdir "$folder" 2>/dev/null; then
-		cd "$folder" && { set_up_with "$1" || touch ".status-$?"; }
+		(cd "$folder" && set_up_with "$1")
+		echo $? >"$folder/.setup-status"
 	fi
-	cd "$folder" || return
-	[[ -e .status-77 ]] || { ("${command[@]}") >&3 2>&4 || status=$?; } 2>&4
+	cd "$folder" || exit
 
-	if [[ -e .status-77 ]]; then
+	if [[ $(<.setup-status) == 77 ]]; then
 		test_expect_success TOOLS_OF_THIS_CASE "$title" false
-	elif ((status == 0)); then
-		test_expect_success "$title: it works, and gets no finding" \
-			'cocl-linkdiag -- "${command[@]}" >report && test_must_be_empty report'
+	elif [[ $(<.setup-status) != 0 ]]; then
+		test_expect_success "$title: its setup.sh succeeds" false
+	elif [[ " $(expected failing) " == *" $1 "* ]]; then
+		test_expect_success "$title" '! ("${command[@]}") && meets_expectations'
 	else
-		test_expect_success "$title" meets_expectations
+		test_expect_success "$title: it works, and gets no finding" '
+			test -n "$(expected failing)" && "${command[@]}" &&
+			cocl-linkdiag -- "${command[@]}" >report && test_must_be_empty report
+		'
 	fi
 }
 
