@@ -5,7 +5,7 @@
 #include "diagnose/symptoms.h"
 #include "linking/command.h"
 #include "linking/loader.h"
-#include "linking/process.h"
+#include "lib/process.h"
 
 /* How often a correction may uncover a further fault. */
 #define ROUND_LIMIT 8

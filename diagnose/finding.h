@@ -2,7 +2,7 @@
 #ifndef COCL_DIAGNOSE_FINDING_H
 #define COCL_DIAGNOSE_FINDING_H
 
-#include "linking/text.h"
+#include "lib/text.h"
 
 /* In the order of a report: a cause that can bring about others comes before them. */
 enum kind {

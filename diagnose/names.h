@@ -2,7 +2,7 @@
 #ifndef COCL_DIAGNOSE_NAMES_H
 #define COCL_DIAGNOSE_NAMES_H
 
-#include "linking/text.h"
+#include "lib/text.h"
 
 enum cxx_abi {
 	CXX_ABI_UNMARKED, /* libstdc++'s old one, or a name that does not depend on it */

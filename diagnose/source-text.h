@@ -5,7 +5,7 @@
 #ifndef COCL_DIAGNOSE_SOURCE_TEXT_H
 #define COCL_DIAGNOSE_SOURCE_TEXT_H
 
-#include "linking/text.h"
+#include "lib/text.h"
 
 #define SOURCE_SIZE_LIMIT (4 << 20)
 

@@ -36,3 +36,16 @@ lib_libplugin_la_CPPFLAGS = $(AM_CPPFLAGS) -DCOCL_LIBDIR='"$(libdir)"' \
 lib_libplugin_la_LIBADD = -ldl
 # Those folders change when configure runs again.
 $(lib_libplugin_la_OBJECTS): config.status
+
+# What only commands need. symbols/libsymbols.la brings it along.
+noinst_LTLIBRARIES += lib/libcommands.la
+lib_libcommands_la_SOURCES = \
+	lib/confine.c \
+	lib/confine.h \
+	lib/process.c \
+	lib/process.h \
+	lib/text.c \
+	lib/text.h \
+	lib/zone.c \
+	lib/zone.h
+lib_libcommands_la_LIBADD = $(IBERTY_LIBS)

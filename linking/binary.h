@@ -5,7 +5,7 @@
 #include <elf.h>
 
 #include "lib/reader.h"
-#include "linking/text.h"
+#include "lib/text.h"
 #include "symbols/object.h"
 
 enum content {

@@ -3,7 +3,7 @@
 #define COCL_LINKING_COMMAND_H
 
 #include "lib/error.h"
-#include "linking/text.h"
+#include "lib/text.h"
 
 #define RESPONSE_DEPTH_LIMIT 16
 #define COMMAND_WORD_LIMIT 1000000

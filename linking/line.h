@@ -4,7 +4,7 @@
 
 #include "linking/binary.h"
 #include "linking/command.h"
-#include "linking/process.h"
+#include "lib/process.h"
 
 enum linker {
 	LINKER_GNU,

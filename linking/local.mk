@@ -8,14 +8,11 @@ linking_liblinking_la_SOURCES = \
 	linking/audit-system.c \
 	linking/audit.c \
 	linking/audit.h \
-	linking/binary-elf.c \
 	linking/binary.c \
 	linking/binary.h \
 	linking/command-edit.c \
 	linking/command.c \
 	linking/command.h \
-	linking/confine.c \
-	linking/confine.h \
 	linking/driver.c \
 	linking/folders.c \
 	linking/folders.h \
@@ -30,14 +27,8 @@ linking_liblinking_la_SOURCES = \
 	linking/loader.h \
 	linking/log-text.c \
 	linking/log-text.h \
-	linking/pool.c \
-	linking/pool.h \
-	linking/process.c \
-	linking/process.h \
 	linking/script.c \
 	linking/script.h \
-	linking/text.c \
-	linking/text.h \
 	linking/trial.c \
 	linking/trial.h \
 	linking/wrapper.c \

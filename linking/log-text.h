@@ -3,7 +3,7 @@
 #define COCL_LINKING_LOG_TEXT_H
 
 #include "lib/error.h"
-#include "linking/text.h"
+#include "lib/text.h"
 
 #define LOG_SIZE_LIMIT (64 << 20)
 #define LOG_LINE_LIMIT 4000000

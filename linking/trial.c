@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "lib/file.h"
-#include "linking/confine.h"
+#include "lib/confine.h"
 
 /* The names of options are without their dashes. The value of these may be the next word. */
 #define MAIN_OUTPUTS "o output output-file"

@@ -7,7 +7,7 @@
 #define COCL_LINKING_TRIAL_H
 
 #include "linking/command.h"
-#include "linking/process.h"
+#include "lib/process.h"
 
 struct trial {
 	struct outcome outcome;

@@ -1,7 +1,7 @@
 #include "linking/wrapper.h"
 
 #include "lib/file.h"
-#include "linking/confine.h"
+#include "lib/confine.h"
 #include "linking/folders.h"
 
 /* These keep a cache or a log, or send the work elsewhere. The result is the same without them. */

@@ -8,6 +8,7 @@ symbols_libsymbols_la_SOURCES = \
 	symbols/elf-file.c \
 	symbols/elf-file.h \
 	symbols/elf-lto.c \
+	symbols/elf-parts.c \
 	symbols/elf-position.c \
 	symbols/elf-symbols.c \
 	symbols/elf-versions.c \
@@ -22,7 +23,7 @@ symbols_libsymbols_la_SOURCES = \
 	symbols/object.c \
 	symbols/object.h
 symbols_libsymbols_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS)
-symbols_libsymbols_la_LIBADD = lib/libplugin.la $(ELF_LIBS) $(IBERTY_LIBS)
+symbols_libsymbols_la_LIBADD = lib/libcommands.la lib/libplugin.la $(ELF_LIBS) $(IBERTY_LIBS)
 
 # What cocl-nm does with them. Link symbols/libsymbols.la after this.
 noinst_LTLIBRARIES += symbols/libsurvey.la

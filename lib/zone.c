@@ -1,4 +1,4 @@
-#include "linking/pool.h"
+#include "lib/zone.h"
 
 #include <err.h>
 #include <libiberty/hashtab.h>

@@ -1,11 +1,11 @@
 /* Text, lists of words, and paths. Results live in the pool. */
-#ifndef COCL_LINKING_TEXT_H
-#define COCL_LINKING_TEXT_H
+#ifndef COCL_LIB_TEXT_H
+#define COCL_LIB_TEXT_H
 
 #include <string.h>
 
 #include "lib/buffer.h"
-#include "linking/pool.h"
+#include "lib/zone.h"
 
 struct words {
 	LIST_OF(const char *);

@@ -1,4 +1,4 @@
-#include "linking/text.h"
+#include "lib/text.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,9 +1,9 @@
 /* Running commands, and a folder for what they write. */
-#ifndef COCL_LINKING_PROCESS_H
-#define COCL_LINKING_PROCESS_H
+#ifndef COCL_LIB_PROCESS_H
+#define COCL_LIB_PROCESS_H
 
 #include "lib/error.h"
-#include "linking/text.h"
+#include "lib/text.h"
 
 enum process_manner {
 	PROCESS_SHOWN, /* as the user would run it; its output is copied to stderr */

@@ -3,7 +3,7 @@
  * mode, owner and times, nor sockets, so a seccomp filter does. This guards against what a
  * toolchain does in good faith, and is no defence against a hostile program.
  */
-#include "linking/confine.h"
+#include "lib/confine.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* Have the kernel keep a thread, and all that it starts, from changing anything outside a folder.
  */
-#ifndef COCL_LINKING_CONFINE_H
-#define COCL_LINKING_CONFINE_H
+#ifndef COCL_LIB_CONFINE_H
+#define COCL_LIB_CONFINE_H
 
 #include <stdbool.h>
 

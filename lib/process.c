@@ -1,4 +1,4 @@
-#include "linking/process.h"
+#include "lib/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "linking/confine.h"
+#include "lib/confine.h"
 #include "linking/log-text.h"
 
 enum {

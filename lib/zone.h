@@ -3,8 +3,8 @@
  * the command ends, so they share one arena. When memory runs out, the command exits with status 2:
  * this folder is for commands only, and for one thread.
  */
-#ifndef COCL_LINKING_POOL_H
-#define COCL_LINKING_POOL_H
+#ifndef COCL_LIB_ZONE_H
+#define COCL_LIB_ZONE_H
 
 #include <stdbool.h>
 
