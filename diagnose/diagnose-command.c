@@ -8,6 +8,9 @@
 #include "diagnose/inquiry.h"
 #include "linking/wrapper.h"
 
+#define HINDRANCES \
+	"*[Pp]ermission?denied* *[Oo]peration?not?permitted* *No?space?left* *with?signal* *Killed*"
+
 /* One pass over one failure. */
 struct round {
 	struct command command;
@@ -57,12 +60,36 @@ static bool adds_input(const struct findings *findings)
 	return false;
 }
 
+/* The trial did not get as far as the linker's own verdict. */
+static bool was_hindered(const struct round *round)
+{
+	const struct outcome *outcome = &round->outcome;
+
+	FOR_EACH (symptom, &round->symptoms)
+		if (symptom->type < SYMPTOM_LINK_FAILED &&
+		    !strstr(symptom->line, "ermission denied"))
+			return false;
+	return outcome->was_killed || !*outcome->output || text_fits(outcome->output, HINDRANCES);
+}
+
+/* If the correction fails, that failure is the next round's. */
+static enum trial_result try_correction(struct round *round)
+{
+	enum trial_result result = driver_try(&round->inquiry.corrected, &round->outcome);
+
+	if (result != TRIAL_FAILS)
+		return result;
+	round->command = round->inquiry.corrected;
+	round->symptoms = symptoms_find(round->outcome.output);
+	return was_hindered(round) ? TRIAL_UNDECIDED : TRIAL_FAILS;
+}
+
 static bool diagnose_link(struct diagnosis *diagnosis, struct round *round, bool tries_fix,
 			  struct error *error)
 {
-	size_t sure_count = SIZE_MAX; /* of the findings that do not rest on a guess */
+	uint32_t sure_count = UINT32_MAX; /* of the findings that do not rest on a guess */
 	bool has_dropped_library = false, has_substitute = false;
-	struct table tried = { 0 };
+	struct map tried = { 0 };
 
 	for (unsigned i = 0; i < ROUND_LIMIT; i++) {
 		const struct inquiry *inquiry = &round->inquiry;
@@ -84,22 +111,18 @@ static bool diagnose_link(struct diagnosis *diagnosis, struct round *round, bool
 
 		struct words words = command_words(&inquiry->corrected);
 		if (!findings_are_repaired(&inquiry->findings) ||
-		    !table_mark(&tried, words_for_shell(&words)))
+		    !zone_mark(&tried, words_for_shell(&words)))
 			break;
 
-		enum trial_result result =
-			tries_fix ? driver_try(&inquiry->corrected, &round->outcome)
-				  : TRIAL_UNDECIDED;
+		enum trial_result result = tries_fix ? try_correction(round) : TRIAL_UNDECIDED;
 		if (result == TRIAL_DOES_NOT_COMPILE ||
-		    (result == TRIAL_UNDECIDED && sure_count != SIZE_MAX))
+		    (result == TRIAL_UNDECIDED && sure_count != UINT32_MAX))
 			break;
 		if (result != TRIAL_FAILS) {
 			diagnosis->fixed_command = words;
 			diagnosis->is_verified = result == TRIAL_WORKS && !has_substitute;
 			return true;
 		}
-		round->command = inquiry->corrected;
-		round->symptoms = symptoms_find(round->outcome.output);
 	}
 	diagnosis->findings.count = MIN(diagnosis->findings.count, sure_count);
 	return true;
@@ -114,7 +137,7 @@ static bool refuse_loops(struct command *command, struct error *error)
 	objects_only.arguments = (struct words){ 0 };
 	FOR_EACH (word, &command->arguments)
 		if (!path_is_source(word))
-			LIST_ADD(&objects_only.arguments, word);
+			ZONE_ADD(&objects_only.arguments, word);
 
 	struct link_line *line = driver_guess(&objects_only);
 	FOR_EACH (step, line ? &line->steps : NULL)

@@ -14,7 +14,7 @@ static bool is_loadable(const struct binary *binary)
 
 static struct nearby *places_near(const struct address_space *space)
 {
-	struct nearby *nearby = POOL_NEW(struct nearby);
+	struct nearby *nearby = ZONE_NEW(struct nearby);
 	struct words variable = words_split(space->settings.library_path, ":");
 
 	nearby_add_folder(nearby, path_folder(space->program->binary->path));
@@ -42,16 +42,16 @@ static struct words corrected_command(const struct command *command,
 
 	FOR_EACH (word, &command->launcher)
 		if (!text_fits(word, LOADER_VARIABLES))
-			LIST_ADD(&words, word);
+			ZONE_ADD(&words, word);
 	if (!words.count || !text_is(path_name(words.items[words.count - 1]), "env"))
-		LIST_ADD(&words, "env");
+		ZONE_ADD(&words, "env");
 	if (settings->library_path != getenv("LD_LIBRARY_PATH") && settings->library_path)
-		LIST_ADD(&words, text_format("LD_LIBRARY_PATH=%s", settings->library_path));
+		ZONE_ADD(&words, text_format("LD_LIBRARY_PATH=%s", settings->library_path));
 	if (settings->preload != getenv("LD_PRELOAD") && settings->preload)
-		LIST_ADD(&words, text_format("LD_PRELOAD=%s", settings->preload));
+		ZONE_ADD(&words, text_format("LD_PRELOAD=%s", settings->preload));
 	if (inquiry->loader)
-		LIST_ADD(&words, inquiry->loader);
-	LIST_ADD(&words, inquiry->loader ? original->program : command->program);
+		ZONE_ADD(&words, inquiry->loader);
+	ZONE_ADD(&words, inquiry->loader ? original->program : command->program);
 	words_add_all(&words, &command->typed);
 	return words;
 }
@@ -149,11 +149,11 @@ static struct words find_plugins(const struct command *command, struct binary *p
 
 	FOR_EACH (word, &command->typed)
 		if (text_fits(word, "*/*.so */*.so.[0-9]*") && is_loadable(binary_open(word)))
-			LIST_ADD(&plugins, word);
+			ZONE_ADD(&plugins, word);
 	for (const char *text; (text = reader_text(&data));)
 		if (strstr(text, ".so") && text_fits(text, "*/*.so */*.so.[0-9]*") &&
 		    is_loadable(binary_open(text)))
-			LIST_ADD(&plugins, text);
+			ZONE_ADD(&plugins, text);
 	return plugins;
 }
 
@@ -169,8 +169,8 @@ static void add_files_in_messages(struct load_settings *settings, const struct s
 					   : symptom->subject;
 
 		if (symptom->type < SYMPTOM_LOAD_NOT_FOUND || symptom->type > SYMPTOM_LOAD_CLASS ||
-		    !strstr(name, ".so") || table_get(&space->by_name, name) ||
-		    table_get(&space->by_name, path_name(name)))
+		    !strstr(name, ".so") || map_get_name(&space->by_name, name) ||
+		    map_get_name(&space->by_name, path_name(name)))
 			continue;
 		words_add_new(&settings->opened, name);
 	}

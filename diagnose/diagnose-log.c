@@ -74,7 +74,7 @@ static bool read_command(struct failure *failure, const char *line)
 		struct words own = { 0 };
 		for (size_t j = i;
 		     j < words.count && !text_fits(words.items[j], "&& || ; | >* 2>*"); j++)
-			LIST_ADD(&own, words.items[j]);
+			ZONE_ADD(&own, words.items[j]);
 		if (!own.count) /* It was a redirection, such as 2>logs/gcc. */
 			continue;
 
@@ -112,7 +112,7 @@ static void follow_folders(struct words *folders, const struct words *lines)
 		const char *entered = strstr(line, ": Entering directory ");
 
 		if (entered)
-			LIST_ADD(folders,
+			ZONE_ADD(folders,
 				 text_trim(entered + strlen(": Entering directory "), "`' "));
 		else if (folders->count && strstr(line, ": Leaving directory "))
 			folders->count--;
@@ -223,7 +223,7 @@ static struct words lines_below(const char *at)
 	struct words lines = { 0 };
 
 	while (lines.count < LINES_BELOW_LIMIT && (at = strchr(at, '\n')))
-		LIST_ADD(&lines, text_until(++at, "\n"));
+		ZONE_ADD(&lines, text_until(++at, "\n"));
 	return lines;
 }
 

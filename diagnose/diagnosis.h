@@ -3,9 +3,9 @@
 #define COCL_DIAGNOSE_DIAGNOSIS_H
 
 #include "diagnose/symptoms.h"
+#include "lib/process.h"
 #include "linking/command.h"
 #include "linking/loader.h"
-#include "lib/process.h"
 
 /* How often a correction may uncover a further fault. */
 #define ROUND_LIMIT 8
@@ -18,7 +18,10 @@ struct diagnosis {
 	const struct address_space *space; /* what was loaded, or NULL */
 };
 
-/* Each fails only if it cannot do the job. Only the first runs anything. */
+/*
+ * Call these through zone_run, whose zone then holds the diagnosis. Each fails only if it cannot do
+ * the job. Only the first runs anything.
+ */
 bool diagnose_command(struct diagnosis *diagnosis, const struct words *words, bool tries_fix,
 		      struct error *error);
 bool diagnose_binary(struct diagnosis *diagnosis, const char *path, struct error *error);

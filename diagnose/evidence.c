@@ -70,7 +70,7 @@ static bool is_telling_cxx_name(const char *mangled, const char *stem)
 	struct words parts = words_split(class ? class : name_parse(mangled).generic, ":");
 
 	if (class)
-		LIST_ADD(&parts, "");
+		ZONE_ADD(&parts, "");
 	if (parts.count < 2)
 		return parts.count && is_named_after(parts.items[0], stem);
 	return parts.count > 2 || count_capitals(parts.items[0]) > 1 ||
@@ -135,7 +135,7 @@ static struct words list_headers(const char *library)
 
 			FOR_EACH (path, &paths)
 				if (!text_fits(path + strlen(root), UNSEARCHED_HEADERS))
-					LIST_ADD(&headers, path);
+					ZONE_ADD(&headers, path);
 		}
 	return headers;
 }
@@ -144,19 +144,19 @@ static struct words list_headers(const char *library)
 static const struct words *find_headers_with(struct nearby *nearby, const char *library,
 					     const struct words *names)
 {
-	void **slot = table_slot(&nearby->headers_by_names,
-				 text_format("%s %s",
-					     folder_is_system(path_folder(library)) ? "" : library,
-					     words_join(names, " ")));
+	void **slot = zone_slot(&nearby->headers_by_names,
+				text_format("%s %s",
+					    folder_is_system(path_folder(library)) ? "" : library,
+					    words_join(names, " ")));
 	size_t bytes_read = 0;
 
 	if (*slot)
 		return *slot;
 
-	struct words *found = *slot = POOL_NEW(struct words), headers = list_headers(library);
+	struct words *found = *slot = ZONE_NEW(struct words), headers = list_headers(library);
 	FOR_EACH (header, &headers)
 		if (file_has_word(header, names, &bytes_read))
-			LIST_ADD(found, header);
+			ZONE_ADD(found, header);
 	return found;
 }
 
@@ -190,7 +190,7 @@ static bool is_included_by_project(struct nearby *nearby, const char *header)
 
 struct exports {
 	const char *stem;
-	struct table names;
+	struct map names;
 	size_t count;
 };
 
@@ -200,15 +200,15 @@ static struct words find_declared(const char *header, const struct words *names,
 {
 	struct source_text text = source_text_read(header);
 	struct words declared = { 0 };
-	struct table seen = { 0 };
+	struct map seen = { 0 };
 	size_t count = 0;
 
 	FOR_EACH (name, &text.mentioned) {
-		if (!table_get(&exports->names, name) || !table_mark(&seen, name))
+		if (!map_get_name(&exports->names, name) || !zone_mark(&seen, name))
 			continue;
 		count++;
 		if (words_have(names, name))
-			LIST_ADD(&declared, name);
+			ZONE_ADD(&declared, name);
 	}
 
 	/* One name in common may be chance, unless the header is named for the library. */
@@ -245,7 +245,7 @@ struct evidence evidence_weigh(const struct claim *claim, struct nearby *nearby)
 	names.count = MIN(names.count, NAME_LIMIT);
 	FOR_EACH (file, &claim->files)
 		FOR_EACH (offer, binary_offers(file))
-			exports.count += table_mark(&exports.names, offer.name);
+			exports.count += zone_mark(&exports.names, offer.name);
 	FOR_EACH (header, find_headers_with(nearby, claim->library, &names)) {
 		struct words own = find_declared(header, &names, &exports);
 

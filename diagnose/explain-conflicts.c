@@ -7,14 +7,14 @@
 /* Whether OTHER defines everything that UNIT does, so that the link can do without UNIT. */
 static bool is_redundant(struct unit *unit, struct unit *other)
 {
-	struct table defined = { 0 };
+	struct map defined = { 0 };
 
 	for (size_t i = 0; i < other->object.symbol_count; i++)
 		if (symbol_is_export(&other->object.symbols[i]))
-			table_mark(&defined, other->object.symbols[i].name);
+			zone_mark(&defined, other->object.symbols[i].name);
 	for (size_t i = 0; i < unit->object.symbol_count; i++)
 		if (symbol_is_strong_export(&unit->object.symbols[i]) &&
-		    !table_get(&defined, unit->object.symbols[i].name))
+		    !map_get_name(&defined, unit->object.symbols[i].name))
 			return false;
 	return true;
 }
@@ -28,7 +28,7 @@ static bool is_forced_member(struct part part)
  * constructor. */
 static bool is_copy(struct binary *archive, const struct link *link)
 {
-	bool *clashes = pool_allocate(archive->input.member_count, sizeof *clashes);
+	bool *clashes = zone_allocate(archive->input.member_count, sizeof *clashes);
 
 	FOR_EACH (duplicate, &link->duplicates) {
 		struct unit *first = duplicate.symbol->definer.unit,
@@ -272,9 +272,9 @@ static void explain_hidden(struct inquiry *inquiry)
 	}
 }
 
-static struct table defined_names(const struct link *link)
+static struct map defined_names(const struct link *link)
 {
-	struct table names = { 0 };
+	struct map names = { 0 };
 
 	FOR_EACH (part, &link->loaded)
 		for (size_t i = 0; !part_is_shared(part) && i < part.unit->object.symbol_count;
@@ -282,8 +282,8 @@ static struct table defined_names(const struct link *link)
 			const struct symbol *symbol = &part.unit->object.symbols[i];
 
 			if (symbol_is_export(symbol)) {
-				table_mark(&names, text_until(symbol->name, "@"));
-				table_mark(&names, name_demangle(symbol->name));
+				zone_mark(&names, text_until(symbol->name, "@"));
+				zone_mark(&names, name_demangle(symbol->name));
 			}
 		}
 	return names;
@@ -316,7 +316,7 @@ static void explain_stale_name(struct inquiry *inquiry, const char *script, cons
 
 static void explain_version_scripts(struct inquiry *inquiry)
 {
-	struct table defined = defined_names(inquiry->link);
+	struct map defined = defined_names(inquiry->link);
 
 	FOR_EACH (path, &inquiry->line->version_scripts) {
 		struct binary *script = binary_open(path);
@@ -326,7 +326,7 @@ static void explain_version_scripts(struct inquiry *inquiry)
 
 		struct words names = version_script_names(script);
 		FOR_EACH (name, &names)
-			if (!table_get(&defined, name))
+			if (!map_get_name(&defined, name))
 				explain_stale_name(inquiry, path, name);
 	}
 }

@@ -73,7 +73,7 @@ static void advise_on_copy(struct load_inquiry *inquiry, struct finding *finding
 static void explain_version(struct load_inquiry *inquiry, const struct module *needer,
 			    struct version_need need)
 {
-	const struct module *library = table_get(&inquiry->space->by_name, need.library);
+	const struct module *library = map_get_name(&inquiry->space->by_name, need.library);
 	const struct words *versions = library && library->binary ? &library->facts.versions : NULL;
 
 	/* With no versions at all, the loader only warns. */
@@ -104,7 +104,7 @@ static struct imports find_unbound(const struct address_space *space)
 
 			if (symbol_is_strong_import(symbol) &&
 			    !loader_bind(space, symbol->name, symbol->version))
-				LIST_ADD(&unbound, ((struct import){ module, symbol }));
+				ZONE_ADD(&unbound, ((struct import){ module, symbol }));
 		}
 	}
 	return unbound;
@@ -143,14 +143,14 @@ static bool is_meant(struct load_inquiry *inquiry, const struct module *needer, 
 	struct claim claim = { .library = path,
 			       .is_expected = path_is_installed(needer->binary->path) };
 
-	LIST_ADD(&claim.files, binary_open(path));
+	ZONE_ADD(&claim.files, binary_open(path));
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		const struct symbol *symbol = &object->symbols[i];
 
 		if (symbol_is_strong_import(symbol) &&
 		    binary_find_export(binary_open(path), symbol->name, symbol->version) &&
 		    !loader_bind(inquiry->space, symbol->name, symbol->version))
-			LIST_ADD(&claim.names, symbol->name);
+			ZONE_ADD(&claim.names, symbol->name);
 	}
 	return evidence_weigh(&claim, inquiry->nearby).is_enough;
 }
@@ -172,7 +172,7 @@ static bool is_second_copy(const struct address_space *space, const char *path)
 
 static const char *find_exporter(struct load_inquiry *inquiry, struct import import)
 {
-	for (enum scope scope = 0; scope <= SCOPE_SYSTEM; scope++)
+	for (enum search_scope scope = 0; scope <= SCOPE_SYSTEM; scope++)
 		FOR_EACH (path, nearby_files(inquiry->nearby, scope)) {
 			if (!strstr(path, ".so") ||
 			    text_fits(path_name(path), "lib*san.* libclang_rt.* libcc1.*") ||
@@ -183,11 +183,11 @@ static const char *find_exporter(struct load_inquiry *inquiry, struct import imp
 
 			const char *pair = text_format("%s %s", import.needer->binary->path, path);
 			bool is_own = scope == SCOPE_PROJECT && !path_is_installed(path);
-			if (table_mark(&inquiry->weighed, pair) &&
+			if (zone_mark(&inquiry->weighed, pair) &&
 			    !is_second_copy(inquiry->space, path) &&
 			    (is_own || is_meant(inquiry, import.needer, path)))
-				table_mark(&inquiry->meant, pair);
-			if (table_get(&inquiry->meant, pair))
+				zone_mark(&inquiry->meant, pair);
+			if (map_get_name(&inquiry->meant, pair))
 				return path;
 		}
 	return NULL;
@@ -229,7 +229,7 @@ static void explain_changed_library(struct load_inquiry *inquiry, struct import 
 		return;
 	FOR_EACH (module, &inquiry->space->modules)
 		if (module->parent && !folder_is_system(module->origin))
-			LIST_ADD(&suspects, text_format("%s (by %s)", module->binary->path,
+			ZONE_ADD(&suspects, text_format("%s (by %s)", module->binary->path,
 							found_by_name(module->found_by)));
 	finding_explain(
 		finding,

@@ -106,11 +106,11 @@ static const char *relative_path(const char *from, const char *to)
 		common++;
 	if (!common)
 		return path_resolve(to);
-	LIST_ADD(&steps, "$ORIGIN");
+	ZONE_ADD(&steps, "$ORIGIN");
 	for (size_t i = common; i < start.count; i++)
-		LIST_ADD(&steps, "..");
+		ZONE_ADD(&steps, "..");
 	for (size_t i = common; i < end.count; i++)
-		LIST_ADD(&steps, end.items[i]);
+		ZONE_ADD(&steps, end.items[i]);
 	return words_join(&steps, "/");
 }
 

@@ -82,7 +82,7 @@ static struct words find_best_folders(struct inquiry *inquiry, const struct link
 		if (score > best_score)
 			best.count = 0;
 		if (score >= best_score)
-			LIST_ADD(&best, folder);
+			ZONE_ADD(&best, folder);
 		best_score = MAX(best_score, score);
 	}
 	return best;
@@ -123,8 +123,8 @@ static const char *describe_folders(const struct link_line *line)
 	struct words places = { 0 };
 
 	FOR_EACH (folder, &line->users_folders)
-		LIST_ADD(&places, text_format("-L%s", folder));
-	LIST_ADD(&places, "the linker's default folders");
+		ZONE_ADD(&places, text_format("-L%s", folder));
+	ZONE_ADD(&places, "the linker's default folders");
 	return words_in_prose(&places, LISTED_LIMIT);
 }
 
@@ -155,7 +155,7 @@ static struct finding *start_finding(struct inquiry *inquiry, const struct link_
 
 /* One -L serves every missing library in that folder. */
 static void add_folder(struct inquiry *inquiry, struct finding *finding, const char *folder,
-		       struct table *settled)
+		       struct map *settled)
 {
 	const char *option = text_format("-L%s", folder);
 	struct words others = { 0 };
@@ -165,8 +165,8 @@ static void add_folder(struct inquiry *inquiry, struct finding *finding, const c
 					   ? find_in_folder(inquiry, input, folder)
 					   : NULL;
 
-		if (path && table_mark(settled, input->word))
-			LIST_ADD(&others, input->word);
+		if (path && zone_mark(settled, input->word))
+			ZONE_ADD(&others, input->word);
 		if (path)
 			inquiry_keep_loadable(inquiry, path);
 	}
@@ -182,7 +182,7 @@ static void add_folder(struct inquiry *inquiry, struct finding *finding, const c
 }
 
 static bool use_other_folder(struct inquiry *inquiry, struct finding *finding,
-			     const struct link_input *input, struct table *settled)
+			     const struct link_input *input, struct map *settled)
 {
 	struct words folders = find_best_folders(inquiry, input);
 
@@ -327,13 +327,13 @@ static bool use_similar_name(struct inquiry *inquiry, struct finding *finding,
 	const char *stem = path_library_stem(file_name(input, true));
 	struct words similar = { 0 };
 
-	for (enum scope scope = 0; scope <= SCOPE_SYSTEM; scope++)
+	for (enum search_scope scope = 0; scope <= SCOPE_SYSTEM; scope++)
 		FOR_EACH (path, nearby_files(&inquiry->nearby, scope))
 			if (!text_ends(path, ".o") && !text_ends(input->word, ".o") &&
 			    !names_differ_in_digits(stem, path_library_stem(path)) &&
 			    (names_are_close(stem, path_library_stem(path)) ||
 			     text_is(path_library_stem(stem), path_library_stem(path))))
-				LIST_ADD(&similar, path);
+				ZONE_ADD(&similar, path);
 
 	const char *path = most_useful(inquiry, &similar, 1);
 	if (!path || input->named_by)
@@ -468,7 +468,7 @@ static bool linker_misses_an_input(const struct symptom *symptom)
 
 void explain_missing_inputs(struct inquiry *inquiry)
 {
-	struct table settled = { 0 };
+	struct map settled = { 0 };
 
 	/* The linker read all its inputs, so any that the model misses is the model's fault. */
 	if (symptoms_first(inquiry->symptoms, SYMPTOM_UNDEFINED) &&
@@ -481,7 +481,7 @@ void explain_missing_inputs(struct inquiry *inquiry)
 		    (input->mode.is_static || inquiry->line->is_static) &&
 		    symptoms_first(inquiry->symptoms, SYMPTOM_SHARED_IN_STATIC))
 			explain_shared_in_static(inquiry, input);
-		if (!is_missing(inquiry, input) || !table_mark(&settled, input->word))
+		if (!is_missing(inquiry, input) || !zone_mark(&settled, input->word))
 			continue;
 
 		struct finding *finding = start_finding(inquiry, input);

@@ -32,10 +32,10 @@ static struct words find_namesakes(struct inquiry *inquiry, const char *word)
 		    !inquiry_can_use(inquiry, path))
 			continue;
 		if (text_is(path_name(path), path_name(word)))
-			LIST_ADD(&same, path);
+			ZONE_ADD(&same, path);
 		else if (!names_differ_in_digits(stem, path_library_stem(path)) &&
 			 link_count_supplied(inquiry->link, binary_open(path)))
-			LIST_ADD(&similar, path);
+			ZONE_ADD(&similar, path);
 	}
 	return same.count ? same : similar;
 }

@@ -2,6 +2,7 @@
 #include "api/table.h"
 #include "diagnose/load-inquiry.h"
 #include "diagnose/names.h"
+#include "libfatbin/fatbin.h"
 
 #define TOOLCHAIN_LIBRARIES "c m gcc_s stdc++ ld-linux* pthread dl rt *san"
 #define LINKERS_EXPORTS \
@@ -48,15 +49,15 @@ static struct overlap find_private_overlap(const struct module *first, const str
 	const struct object *own = unit_all_symbols(binary_unit(first->binary));
 	const struct object *other = unit_all_symbols(binary_unit(second->binary));
 	struct overlap overlap = { 0 };
-	struct table sizes = { 0 };
+	struct map sizes = { 0 };
 
 	for (size_t i = 0; i < own->symbol_count; i++)
 		if (own->symbols[i].place == PLACE_SECTION && own->symbols[i].size)
-			*table_slot(&sizes, own->symbols[i].name) = &own->symbols[i].size;
+			*zone_slot(&sizes, own->symbols[i].name) = &own->symbols[i].size;
 	for (size_t i = 0; i < other->symbol_count; i++) {
 		const struct symbol *symbol = &other->symbols[i];
 		const uint64_t *size =
-			symbol->place == PLACE_SECTION ? table_get(&sizes, symbol->name) : NULL;
+			symbol->place == PLACE_SECTION ? map_get_name(&sizes, symbol->name) : NULL;
 
 		if (!size || *size != symbol->size || symbol->binding == STB_WEAK ||
 		    symbol->binding == STB_GNU_UNIQUE ||
@@ -129,9 +130,9 @@ void explain_duplicate_libraries(struct load_inquiry *inquiry, bool has_failed)
 
 /* The names that the program and its own libraries define, and the source files that they came
  * from. */
-static struct table names_in_process(const struct address_space *space)
+static struct map names_in_process(const struct address_space *space)
 {
-	struct table names = { 0 };
+	struct map names = { 0 };
 
 	FOR_EACH (module, &space->modules) {
 		if (!module->binary || is_toolchain(module))
@@ -141,7 +142,7 @@ static struct table names_in_process(const struct address_space *space)
 		for (size_t i = 0; i < object->symbol_count; i++)
 			if (object->symbols[i].place != PLACE_UNDEFINED &&
 			    !strchr(object->symbols[i].name, '@'))
-				table_mark(&names, object->symbols[i].name);
+				zone_mark(&names, object->symbols[i].name);
 	}
 	return names;
 }
@@ -154,7 +155,7 @@ static bool is_standard_name(const char *name)
 }
 
 /* If UNIT is not in the program and uses something that is, such as a registry, returns that. */
-static const char *find_what_it_would_join(struct unit *unit, const struct table *present)
+static const char *find_what_it_would_join(struct unit *unit, const struct map *present)
 {
 	const struct object *object = unit_all_symbols(unit);
 	const char *used = NULL;
@@ -162,7 +163,7 @@ static const char *find_what_it_would_join(struct unit *unit, const struct table
 
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		const struct symbol *symbol = &object->symbols[i];
-		bool is_present = table_get(present, symbol->name);
+		bool is_present = map_get_name(present, symbol->name);
 
 		if (symbol_is_strong_export(symbol) && is_present &&
 		    unit->content == CONTENT_OBJECT)
@@ -227,7 +228,7 @@ static bool has_constructor(struct unit *unit)
 
 void explain_dropped_initializers(struct load_inquiry *inquiry)
 {
-	struct table present = names_in_process(inquiry->space);
+	struct map present = names_in_process(inquiry->space);
 
 	FOR_EACH (path, nearby_files(inquiry->nearby, SCOPE_PROJECT)) {
 		struct binary *library =
@@ -247,6 +248,25 @@ void explain_dropped_initializers(struct load_inquiry *inquiry)
 	}
 }
 
+/* A file with no section headers is searched for a container. */
+static bool has_device_code(const struct unit *unit)
+{
+	if (!unit_section(unit, "*").failed)
+		return !unit_section(unit, ".nv_fatbin").failed;
+
+	const uint32_t magic = FATBIN_CONTAINER_MAGIC;
+	const uint8_t *next = unit_member(unit)->data, *end = next + unit_member(unit)->size;
+
+	for (; (next = memmem(next, end - next, &magic, sizeof magic)); next += sizeof magic) {
+		struct fatbin_container container;
+		uint64_t offset = 0;
+
+		if (fatbin_next_container(next, end - next, &offset, &container) == FATBIN_OK)
+			return true;
+	}
+	return false;
+}
+
 static const struct module *find_cuda_user(const struct address_space *space)
 {
 	FOR_EACH (module, &space->modules)
@@ -255,8 +275,7 @@ static const struct module *find_cuda_user(const struct address_space *space)
 	FOR_EACH (module, &space->modules) {
 		if (module->parent && api_library_of_file(module->name))
 			return module->parent;
-		if (module->binary &&
-		    !unit_section(binary_unit(module->binary), ".nv_fatbin").failed)
+		if (module->binary && has_device_code(binary_unit(module->binary)))
 			return module;
 	}
 	return NULL;
@@ -274,7 +293,7 @@ void explain_missing_gpu_driver(struct load_inquiry *inquiry)
 	settings.opened = *WORDS("libcuda.so.1");
 	const struct address_space *running =
 		loader_load(inquiry->space->program->binary, &settings);
-	const struct module *driver = table_get(&running->by_name, "libcuda.so.1");
+	const struct module *driver = map_get_name(&running->by_name, "libcuda.so.1");
 	bool has_device = path_exists("/dev/nvidiactl") || path_exists("/dev/dxg");
 	bool is_stub = driver->binary && folder_holds_stubs(driver->origin);
 	if (driver->binary && !is_stub && has_device)

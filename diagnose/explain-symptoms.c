@@ -403,11 +403,11 @@ void explain_nothing(struct findings *findings, const char *what_happened, const
 	FOR_EACH (line, &lines)
 		if (quoted.count < QUOTED_LINE_COUNT &&
 		    (strcasestr(line, "error") || strstr(line, "fatal") || strstr(line, "ld: ")))
-			LIST_ADD(&quoted, text_shorten(line, QUOTED_LINE_LIMIT));
+			ZONE_ADD(&quoted, text_shorten(line, QUOTED_LINE_LIMIT));
 	for (size_t i = quoted.count ? lines.count
 				     : lines.count - MIN(lines.count, QUOTED_LINE_COUNT);
 	     i < lines.count; i++)
-		LIST_ADD(&quoted, text_shorten(lines.items[i], QUOTED_LINE_LIMIT));
+		ZONE_ADD(&quoted, text_shorten(lines.items[i], QUOTED_LINE_LIMIT));
 	finding_explain(finding, "%s, and the cause is not known.", what_happened);
 	if (quoted.count)
 		finding_explain(finding, "It says \"%s\".", words_join(&quoted, "\", \""));

@@ -25,7 +25,7 @@ static void explain_unnamed_dependency(struct undefined_search *search,
 		dependency.via->path);
 	finding_advise(finding, "Add %s.",
 		       undefined_add_provider(search, provider_create(inquiry, path)));
-	LIST_ADD(&search->awaiting_order, finding);
+	ZONE_ADD(&search->awaiting_order, finding);
 }
 
 static void explain_unfound_dependency(struct inquiry *inquiry, struct dependency dependency,
@@ -117,7 +117,7 @@ static bool is_dependency_meant(struct undefined_search *search, struct dependen
 	FOR_EACH (symbol, dependency.binary ? wanted : NULL)
 		if (!symbol->is_explained && !part_is_shared(symbol->needer) &&
 		    accounts_for(dependency, symbol))
-			LIST_ADD(&supplied, symbol);
+			ZONE_ADD(&supplied, symbol);
 	if (!supplied.count)
 		return false;
 
@@ -191,10 +191,10 @@ static void explain_provider(struct undefined_search *search, struct provider *p
 	const char *words = undefined_add_provider(search, provider);
 
 	if (finding)
-		LIST_ADD(&search->awaiting_order, finding);
+		ZONE_ADD(&search->awaiting_order, finding);
 	if (is_library) {
 		finding = search->library_finding = finding ? finding : search->library_finding;
-		LIST_ADD(&search->added_libraries, words);
+		ZONE_ADD(&search->added_libraries, words);
 	}
 	FOR_EACH (supplied, &provider->supplied)
 		finding_add_symbol(finding, supplied->name);
@@ -257,7 +257,7 @@ static bool is_beyond_doubt(struct undefined_search *search, struct provider *pr
 			return true;
 		doubt.header = evidence.header;
 	}
-	LIST_ADD(&search->doubts, doubt);
+	ZONE_ADD(&search->doubts, doubt);
 	return false;
 }
 
@@ -268,7 +268,7 @@ void explain_missing_providers(struct undefined_search *search, enum shelf last)
 
 		FOR_EACH (symbol, &wanted)
 			if (!symbol->version || !part_is_shared(symbol->needer))
-				LIST_ADD(&unversioned, symbol);
+				ZONE_ADD(&unversioned, symbol);
 
 		struct provider *provider =
 			providers_choose(&search->providers, &unversioned, last);
@@ -375,7 +375,8 @@ void explain_missing_main(struct undefined_search *search)
 	struct link_symbol *symbol = link_find(inquiry->ideal, "main");
 
 	if (!symbol ||
-	    !undefined_still_wanted(search, &(struct link_symbols){ &symbol, 1, 1 }).count)
+	    !undefined_still_wanted(search, &(struct link_symbols){ .items = &symbol, .count = 1 })
+		     .count)
 		return;
 
 	struct words mains = mains_find(inquiry);
@@ -384,7 +385,7 @@ void explain_missing_main(struct undefined_search *search)
 		if (main_belongs(inquiry, &mains, path)) {
 			struct provider *provider = provider_create(inquiry, path);
 
-			LIST_ADD(&provider->supplied, symbol);
+			ZONE_ADD(&provider->supplied, symbol);
 			explain_provider(search, provider);
 			return;
 		}

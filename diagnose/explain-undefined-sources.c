@@ -13,11 +13,11 @@ static struct source_list find_left_out(struct undefined_search *search,
 	struct source_list left_out = { 0 };
 
 	FOR_EACH (source, &all) {
-		if (table_mark(&search->sources_judged, source->path) && !source->has_main &&
+		if (zone_mark(&search->sources_judged, source->path) && !source->has_main &&
 		    !source_find_in_link(source, search->inquiry->ideal))
-			table_mark(&search->sources_left_out, source->path);
-		if (table_get(&search->sources_left_out, source->path))
-			LIST_ADD(&left_out, source);
+			zone_mark(&search->sources_left_out, source->path);
+		if (map_get_name(&search->sources_left_out, source->path))
+			ZONE_ADD(&left_out, source);
 	}
 	return left_out;
 }
@@ -50,9 +50,9 @@ static bool find_rivals(struct undefined_search *search, struct link_symbol *sym
 	struct provider_list all = providers_of(&search->providers, symbol->name, SHELF_ELSEWHERE);
 	FOR_EACH (provider, &all)
 		if (provider_weigh(search->inquiry, provider, &alone).is_enough)
-			LIST_ADD(rivals, provider->path);
+			ZONE_ADD(rivals, provider->path);
 	for (size_t i = 1; i < sources->count; i++)
-		LIST_ADD(rivals, sources->items[i]->path);
+		ZONE_ADD(rivals, sources->items[i]->path);
 	return true;
 }
 
@@ -187,7 +187,7 @@ void explain_sources_elsewhere(struct undefined_search *search)
 			if (!symbol->is_explained && !text_starts(symbol->name, "_Z"))
 				explain_not_compiled(search, symbol, source);
 		for (size_t i = 1; i < left_out.count; i++)
-			LIST_ADD(&rivals, left_out.items[i]->path);
+			ZONE_ADD(&rivals, left_out.items[i]->path);
 		if (left_out.count && !symbol->is_explained)
 			explain_left_out(search, symbol, left_out.items[0], &rivals);
 	}

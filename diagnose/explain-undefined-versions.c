@@ -1,12 +1,12 @@
 /* Undefined symbols that another version of a library in the link defines. */
 #include "diagnose/undefined.h"
 
-static struct table offered_names(struct binary *binary)
+static struct map offered_names(struct binary *binary)
 {
-	struct table names = { 0 };
+	struct map names = { 0 };
 
 	FOR_EACH (offer, binary_offers(binary))
-		table_mark(&names, offer.name);
+		zone_mark(&names, offer.name);
 	return names;
 }
 
@@ -24,20 +24,20 @@ static struct link_symbols gains_from(const struct undefined_search *search,
 				      const struct link_input *input, struct binary *other)
 {
 	struct link_symbols wanted = undefined_wanted(search), gained = { 0 };
-	struct table offered = offered_names(other);
+	struct map offered = offered_names(other);
 
 	FOR_EACH (symbol, &wanted) {
 		if (other->content == CONTENT_ARCHIVE && is_hidden(search, symbol))
 			continue;
-		if (table_get(&offered, symbol->name) &&
+		if (map_get_name(&offered, symbol->name) &&
 		    (!symbol->version || other->content != CONTENT_SHARED ||
 		     binary_find_export(other, symbol->name, symbol->version)))
-			LIST_ADD(&gained, symbol);
+			ZONE_ADD(&gained, symbol);
 	}
 	FOR_EACH (symbol, gained.count ? &search->inquiry->ideal->needed : NULL)
 		if (symbol->definer.input == input && symbol->needer.input != input &&
 		    symbol_is_strong_export(symbol->definition) &&
-		    !table_get(&offered, symbol->name))
+		    !map_get_name(&offered, symbol->name))
 			return (struct link_symbols){ 0 };
 	return gained;
 }
@@ -107,7 +107,7 @@ static struct words find_other_versions(struct inquiry *inquiry, const struct bi
 		bool is_alike = text_ends(path, ".a") == (library->content == CONTENT_ARCHIVE);
 		struct words *group = is_alike ? &paths : &other_forms;
 
-		LIST_ADD(group, path);
+		ZONE_ADD(group, path);
 	}
 	words_add_all(&paths, &other_forms);
 	return paths;
@@ -116,7 +116,7 @@ static struct words find_other_versions(struct inquiry *inquiry, const struct bi
 void explain_library_versions(struct undefined_search *search)
 {
 	struct inquiry *inquiry = search->inquiry;
-	struct table tried = { 0 };
+	struct map tried = { 0 };
 
 	FOR_EACH (input, &inquiry->ideal->inputs) {
 		if (!input->binary || !input->step->is_users || input->named_by ||
@@ -128,7 +128,7 @@ void explain_library_versions(struct undefined_search *search)
 
 		struct words paths = find_other_versions(inquiry, input->binary);
 		FOR_EACH (path, &paths)
-			if (table_mark(&tried, path_resolve(path)) &&
+			if (zone_mark(&tried, path_resolve(path)) &&
 			    inquiry_can_use(inquiry, path) &&
 			    (link_count_supplied(inquiry->ideal, binary_open(path)) > 0) &&
 			    try_other_version(search, input, path))

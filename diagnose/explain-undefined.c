@@ -11,7 +11,7 @@ static const char *comparable(const char *name)
 	return text_replace(name_demangle(name), " ", "");
 }
 
-static void mark_named_in(struct link *link, const struct table *named)
+static void mark_named_in(struct link *link, const struct map *named)
 {
 	FOR_EACH (symbol, &link->needed) {
 		bool may_lack_version = symbol->version && part_is_shared(symbol->definer) &&
@@ -20,7 +20,7 @@ static void mark_named_in(struct link *link, const struct table *named)
 
 		if (symbol->definer.unit && !may_lack_version)
 			continue;
-		symbol->is_named = table_get(named, comparable(symbol->name));
+		symbol->is_named = map_get_name(named, comparable(symbol->name));
 		if (symbol->is_named)
 			symbol->definer = (struct part){ 0 };
 	}
@@ -30,12 +30,12 @@ static void mark_named_in(struct link *link, const struct table *named)
 static void mark_named(struct inquiry *inquiry)
 {
 	struct link *link = inquiry->link, *ideal = inquiry->ideal;
-	struct table named = { 0 };
+	struct map named = { 0 };
 
 	FOR_EACH (symptom, inquiry->symptoms) {
 		if (symptom->type != SYMPTOM_UNDEFINED)
 			continue;
-		table_mark(&named, comparable(symptom->subject));
+		zone_mark(&named, comparable(symptom->subject));
 		if (link->opaque.unit && !strpbrk(symptom->subject, " (:")) {
 			link_require(link, symptom->subject, link->opaque);
 			link_require(ideal, symptom->subject, ideal->opaque);
@@ -61,7 +61,7 @@ struct link_symbols undefined_still_wanted(const struct undefined_search *search
 
 	FOR_EACH (symbol, symbols)
 		if (!symbol->is_explained && is_failure(search->inquiry->ideal, symbol))
-			LIST_ADD(&wanted, symbol);
+			ZONE_ADD(&wanted, symbol);
 	return wanted;
 }
 
@@ -85,11 +85,11 @@ const char *undefined_add_provider(struct undefined_search *search, struct provi
 
 	if (words.count > 1) {
 		command_append(&inquiry->corrected, WORDS(words.items[0]));
-		LIST_ADD(&inquiry->line->folders, path_folder(provider->path));
+		ZONE_ADD(&inquiry->line->folders, path_folder(provider->path));
 	}
 	provider->step.word = words.items[words.count - 1];
 	link_add(inquiry->ideal, &provider->inputs);
-	LIST_ADD(&search->added, &provider->step);
+	ZONE_ADD(&search->added, &provider->step);
 	inquiry_keep_loadable(inquiry, provider->path);
 	return words_for_shell(&words);
 }
@@ -136,7 +136,7 @@ static struct finding *explain_order(struct inquiry *inquiry, struct steps *misp
 			continue;
 		if (!misplaced->count ||
 		    misplaced->items[misplaced->count - 1] != definer.input->step)
-			LIST_ADD(misplaced, definer.input->step);
+			ZONE_ADD(misplaced, definer.input->step);
 
 		struct finding *started = explain_misplaced(inquiry, symbol, definer);
 		if (started)
@@ -148,12 +148,12 @@ static struct finding *explain_order(struct inquiry *inquiry, struct steps *misp
 static void search_near_misses(struct undefined_search *search)
 {
 	struct link_symbols wanted = undefined_wanted(search);
-	struct table searched = { 0 };
+	struct map searched = { 0 };
 
 	FOR_EACH (symbol, &wanted)
 		near_misses_add(&search->misses, symbol->name, symbol->needer.unit);
 	FOR_EACH (input, &search->inquiry->ideal->inputs)
-		if (input->binary && table_mark(&searched, input->binary->path))
+		if (input->binary && zone_mark(&searched, input->binary->path))
 			near_misses_search(&search->misses, input->binary, !input->step->is_users);
 }
 

@@ -25,7 +25,7 @@ static struct words find_members(struct inquiry *inquiry, const struct binary *a
 
 		if (member->problem && !paths.count)
 			return (struct words){ 0 };
-		LIST_ADD(&found, member->problem ? paths.items[0] : member->name);
+		ZONE_ADD(&found, member->problem ? paths.items[0] : member->name);
 	}
 	return found;
 }
@@ -111,7 +111,7 @@ static bool is_bitcode(enum content content)
 static struct unit *find_bitcode(const struct link_input *input)
 {
 	struct binary *binary = input->binary;
-	bool *is_indexed = pool_allocate(binary->input.member_count, sizeof *is_indexed);
+	bool *is_indexed = zone_allocate(binary->input.member_count, sizeof *is_indexed);
 
 	if (binary->content != CONTENT_ARCHIVE)
 		return is_bitcode(binary->content) ? binary_unit(binary) : NULL;

@@ -43,24 +43,24 @@ void finding_add_symbol(struct finding *finding, const char *symbol)
 		return;
 
 	const char *readable = name_demangle(symbol);
-	if (table_mark(&finding->known_symbols, readable))
-		LIST_ADD(&finding->symbols, readable);
+	if (zone_mark(&finding->known_symbols, readable))
+		ZONE_ADD(&finding->symbols, readable);
 }
 
 struct finding *finding_start(struct findings *findings, enum kind kind, const char *culprit,
 			      const char *symbol)
 {
-	void **slot = table_slot(&findings->by_cause, text_format("%d %s", kind, culprit));
+	void **slot = zone_slot(&findings->by_cause, text_format("%d %s", kind, culprit));
 
 	if (*slot) {
 		finding_add_symbol(*slot, symbol);
 		return NULL;
 	}
 
-	struct finding *finding = POOL_NEW(struct finding);
+	struct finding *finding = ZONE_NEW(struct finding);
 	*finding = (struct finding){ .kind = kind, .explanation = "", .fix = "" };
 	finding_add_symbol(finding, symbol);
-	LIST_ADD(findings, finding);
+	ZONE_ADD(findings, finding);
 	*slot = finding;
 	return finding;
 }
@@ -94,8 +94,8 @@ void findings_take_new(struct findings *findings, const struct findings *more)
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		FOR_EACH (finding, more)
 			if (finding->kind == kind &&
-			    table_mark(&findings->by_cause, finding->explanation))
-				LIST_ADD(findings, finding);
+			    zone_mark(&findings->by_cause, finding->explanation))
+				ZONE_ADD(findings, finding);
 }
 
 bool findings_are_repaired(const struct findings *findings)

@@ -43,12 +43,12 @@ struct finding {
 	const char *explanation;
 	const char *fix;
 	bool is_repaired; /* the corrected command deals with it */
-	struct table known_symbols;
+	struct map known_symbols;
 };
 
 struct findings {
 	LIST_OF(struct finding *);
-	struct table by_cause;
+	struct map by_cause;
 };
 
 const char *kind_name(enum kind kind);

@@ -26,7 +26,7 @@ struct inquiry {
 /* Set where to search, from the line. inquiry_run does this itself. */
 void inquiry_choose_folders(struct inquiry *inquiry);
 
-/* Fails only if a linker script loops. */
+/* In inquiry-run.c. Fails only if a linker script loops. */
 bool inquiry_run(struct inquiry *inquiry, struct error *error);
 
 /* Correct the command to name the library at PATH in place of INPUT. False if it cannot. */

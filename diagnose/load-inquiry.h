@@ -18,8 +18,8 @@ struct load_inquiry {
 	const char *loader; /* the system's, if the program must be run through it */
 
 	/* Pairs of a module and a library that has symbols which it lacks. */
-	struct table weighed;
-	struct table meant;
+	struct map weighed;
+	struct map meant;
 };
 
 /* In explain-load.c: missing libraries, versions and symbols. */

@@ -25,6 +25,7 @@ diagnose_libdiagnose_la_SOURCES = \
 	diagnose/explain-unusable-inputs.c \
 	diagnose/finding.c \
 	diagnose/finding.h \
+	diagnose/inquiry-run.c \
 	diagnose/inquiry.c \
 	diagnose/inquiry.h \
 	diagnose/load-inquiry.h \

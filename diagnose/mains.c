@@ -9,12 +9,12 @@ struct words mains_find(struct inquiry *inquiry)
 	struct sources sources = { .nearby = &inquiry->nearby, .link = inquiry->link };
 	struct source_list written = sources_defining(&sources, "main", false);
 	struct words mains = { 0 };
-	struct table compiled = { 0 };
+	struct map compiled = { 0 };
 
 	FOR_EACH (path, nearby_files(&inquiry->nearby, SCOPE_PROJECT))
 		if (text_fits(path, "*.o *.a") && !path_is_installed(path) &&
 		    inquiry_can_use(inquiry, path) && binary_find_main(binary_open(path)))
-			LIST_ADD(&mains, path);
+			ZONE_ADD(&mains, path);
 
 	/* Each object accounts for one source. */
 	size_t built_count = mains.count;
@@ -23,11 +23,11 @@ struct words mains_find(struct inquiry *inquiry)
 
 		for (size_t i = 0; i < built_count && !is_built; i++)
 			is_built =
-				!table_get(&compiled, mains.items[i]) &&
+				!map_get_name(&compiled, mains.items[i]) &&
 				binary_is_built_from(binary_open(mains.items[i]), source->path) &&
-				table_mark(&compiled, mains.items[i]);
+				zone_mark(&compiled, mains.items[i]);
 		if (!is_built)
-			LIST_ADD(&mains, source->path);
+			ZONE_ADD(&mains, source->path);
 	}
 	return mains;
 }

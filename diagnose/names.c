@@ -29,7 +29,7 @@ static const struct respelling neutral_spellings[] = {
 
 const char *name_demangle(const char *name)
 {
-	return demangle(pool_arena(), name, DEMANGLE_FULL);
+	return demangle(zone_arena(), name, DEMANGLE_FULL);
 }
 
 static const char *neutral(const char *text)
@@ -106,7 +106,7 @@ struct name name_parse(const char *mangled)
 
 	name.whole = neutral(name_demangle(plain));
 	name.is_cxx = !text_is(name.whole, plain);
-	name.qualified = neutral(demangle(pool_arena(), plain, DEMANGLE_NO_PARAMETERS));
+	name.qualified = neutral(demangle(zone_arena(), plain, DEMANGLE_NO_PARAMETERS));
 	name.generic = without_template_arguments(name.qualified);
 	name.last = last_component(name.generic);
 	name.is_template = !text_is(name.generic, name.qualified);

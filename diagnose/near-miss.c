@@ -54,24 +54,24 @@ static const char *keyword_to_seek(const struct near_miss *miss)
 
 void near_misses_add(struct near_misses *misses, const char *name, const struct unit *needer)
 {
-	if (misses->count == NEAR_MISS_LIMIT || table_get(&misses->by_name, name))
+	if (misses->count == NEAR_MISS_LIMIT || map_get_name(&misses->by_name, name))
 		return;
 
-	struct near_miss *miss = POOL_NEW(struct near_miss);
+	struct near_miss *miss = ZONE_NEW(struct near_miss);
 	miss->wanted = name_parse(name);
 	miss->needer = needer;
-	LIST_ADD(misses, miss);
-	*table_slot(&misses->by_name, name) = miss;
+	ZONE_ADD(misses, miss);
+	*zone_slot(&misses->by_name, name) = miss;
 
-	void **slot = table_slot(&misses->by_keyword, keyword_to_seek(miss));
+	void **slot = zone_slot(&misses->by_keyword, keyword_to_seek(miss));
 	if (!*slot)
-		*slot = POOL_NEW(struct miss_list);
-	LIST_ADD((struct miss_list *)*slot, miss);
+		*slot = ZONE_NEW(struct miss_list);
+	ZONE_ADD((struct miss_list *)*slot, miss);
 }
 
 const struct near_miss *near_misses_get(const struct near_misses *misses, const char *name)
 {
-	const struct near_miss *miss = table_get(&misses->by_name, name);
+	const struct near_miss *miss = map_get_name(&misses->by_name, name);
 
 	return miss && miss->unit ? miss : NULL;
 }
@@ -217,7 +217,7 @@ static void try_keyword(struct near_misses *misses, struct candidate *candidate,
 	if (size >= sizeof keyword || strnlen(start, size) < size)
 		return;
 	*(char *)mempcpy(keyword, start, size) = '\0';
-	FOR_EACH (miss, (const struct miss_list *)table_get(&misses->by_keyword, keyword)) {
+	FOR_EACH (miss, (const struct miss_list *)map_get_name(&misses->by_keyword, keyword)) {
 		prepare(candidate);
 		keep_if_better(miss, candidate, judge(miss, candidate));
 	}

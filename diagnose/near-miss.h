@@ -24,8 +24,8 @@ struct near_miss {
 
 struct near_misses {
 	LIST_OF(struct near_miss *);
-	struct table by_name;
-	struct table by_keyword;
+	struct map by_name;
+	struct map by_keyword;
 };
 
 void near_misses_add(struct near_misses *misses, const char *name, const struct unit *needer);

@@ -15,7 +15,7 @@ enum {
 
 struct provider *provider_create(struct inquiry *inquiry, const char *path)
 {
-	struct provider *provider = POOL_NEW(struct provider);
+	struct provider *provider = ZONE_NEW(struct provider);
 	struct error error;
 
 	provider->path = path;
@@ -57,9 +57,9 @@ struct evidence provider_weigh(struct inquiry *inquiry, const struct provider *p
 		return (struct evidence){ .is_enough = true };
 	FOR_EACH (input, &provider->inputs)
 		if (input->binary)
-			LIST_ADD(&claim.files, input->binary);
+			ZONE_ADD(&claim.files, input->binary);
 	FOR_EACH (symbol, symbols) {
-		LIST_ADD(&claim.names, symbol->name);
+		ZONE_ADD(&claim.names, symbol->name);
 		if (!claim.is_expected && symbol->needer.input && symbol->needer.unit != needer)
 			claim.is_expected = path_is_installed(symbol->needer.input->binary->path);
 		needer = symbol->needer.unit;
@@ -108,7 +108,7 @@ static bool uses_libcxx(const struct link *link)
 static bool belongs_on(struct providers *providers, enum shelf shelf, const char *path)
 {
 	const struct link_line *line = providers->inquiry->line;
-	bool is_namesake = table_get(&providers->known_files, path_library_stem(path));
+	bool is_namesake = map_get_name(&providers->known_files, path_library_stem(path));
 
 	if (text_fits(path_name(path), INTERPOSERS) ||
 	    (line->last_mode.is_static && !is_object(path) && !text_ends(path, ".a")))
@@ -131,18 +131,18 @@ static bool belongs_on(struct providers *providers, enum shelf shelf, const char
 	}
 }
 
-static void index_provider(struct table *by_symbol, struct provider *provider)
+static void index_provider(struct map *by_symbol, struct provider *provider)
 {
 	FOR_EACH (input, &provider->inputs)
 		FOR_EACH (offer, input->binary ? binary_offers(input->binary) : NULL) {
-			void **slot = table_slot(by_symbol, offer.name);
+			void **slot = zone_slot(by_symbol, offer.name);
 
 			if (!*slot)
-				*slot = POOL_NEW(struct provider_list);
+				*slot = ZONE_NEW(struct provider_list);
 
 			struct provider_list *list = *slot;
 			if (!list->count || list->items[list->count - 1] != provider)
-				LIST_ADD(list, provider);
+				ZONE_ADD(list, provider);
 		}
 }
 
@@ -152,16 +152,17 @@ static void note_own_files(struct providers *providers)
 	FOR_EACH (input, &providers->inquiry->link->inputs) {
 		if (!input->binary)
 			continue;
-		table_mark(&providers->known_files, path_resolve(input->binary->path));
+		zone_mark(&providers->known_files, path_resolve(input->binary->path));
 		if (!is_object(input->binary->path))
-			table_mark(&providers->known_files, path_library_stem(input->binary->path));
+			zone_mark(&providers->known_files, path_library_stem(input->binary->path));
 	}
 }
 
 static void read_shelf(struct providers *providers, enum shelf shelf)
 {
-	static const enum scope scopes[SHELF_COUNT] = { SCOPE_PROJECT, SCOPE_PROJECT, SCOPE_SYSTEM,
-							SCOPE_ELSEWHERE, SCOPE_SYSTEM };
+	static const enum search_scope scopes[SHELF_COUNT] = { SCOPE_PROJECT, SCOPE_PROJECT,
+							       SCOPE_SYSTEM, SCOPE_ELSEWHERE,
+							       SCOPE_SYSTEM };
 	struct inquiry *inquiry = providers->inquiry;
 
 	if (shelf == 0)
@@ -169,7 +170,7 @@ static void read_shelf(struct providers *providers, enum shelf shelf)
 	FOR_EACH (path, nearby_files(&inquiry->nearby, scopes[shelf])) {
 		if (!belongs_on(providers, shelf, path) ||
 		    path_is_same(path, inquiry->line->output) ||
-		    !table_mark(&providers->known_files, path_resolve(path)) ||
+		    !zone_mark(&providers->known_files, path_resolve(path)) ||
 		    !inquiry_can_use(inquiry, path))
 			continue;
 
@@ -231,14 +232,14 @@ static struct provider_list find_offering(struct providers *providers, enum shel
 
 	FOR_EACH (symbol, wanted) {
 		const struct provider_list *list =
-			table_get(&providers->by_symbol[shelf], symbol->name);
+			map_get_name(&providers->by_symbol[shelf], symbol->name);
 
 		FOR_EACH (provider, list) {
 			if (provider->is_spent)
 				continue;
 			if (!provider->supplied.count)
-				LIST_ADD(&offering, provider);
-			LIST_ADD(&provider->supplied, symbol);
+				ZONE_ADD(&offering, provider);
+			ZONE_ADD(&provider->supplied, symbol);
 		}
 	}
 	return offering;
@@ -321,8 +322,8 @@ struct provider_list providers_of(struct providers *providers, const char *name,
 		if (shelf == providers->shelves_read)
 			read_shelf(providers, providers->shelves_read++);
 		FOR_EACH (provider,
-			  (struct provider_list *)table_get(&providers->by_symbol[shelf], name))
-			LIST_ADD(&found, provider);
+			  (struct provider_list *)map_get_name(&providers->by_symbol[shelf], name))
+			ZONE_ADD(&found, provider);
 	}
 	return found;
 }

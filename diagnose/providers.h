@@ -36,9 +36,9 @@ struct providers {
 	struct inquiry *inquiry;
 
 	/* Private. */
-	struct table by_symbol[SHELF_COUNT];
+	struct map by_symbol[SHELF_COUNT];
 	unsigned shelves_read;
-	struct table known_files;
+	struct map known_files;
 	size_t count;
 };
 

@@ -1,30 +1,18 @@
-/*
- * Order libraries so that each comes before those that it needs. Libraries that need each other are
- * the strongly connected components of that graph (Tarjan, "Depth-first search and linear graph
- * algorithms", 1972), and each such set becomes a group.
- */
+/* Order libraries so that each comes before those that it needs, and group those in a cycle. */
 #include "diagnose/inquiry.h"
+#include "linking/order.h"
 
 struct node {
+	struct vertex vertex; /* first, so that a vertex leads to its node */
 	const struct step *step;
 	const struct link_input *input; /* its first file */
 	bool is_movable;
 	bool is_added;
-	bool is_stacked;
-	size_t number; /* in the order of visits, from 1 */
-	size_t lowest;
-	LIST_OF(struct node *); /* those that it needs */
-};
-
-struct nodes {
-	LIST_OF(struct node *);
 };
 
 struct graph {
 	struct inquiry *inquiry;
 	struct node **by_position; /* of each input */
-	struct nodes stack;
-	size_t visit_count;
 	struct reordering *result;
 	bool can_edit;
 };
@@ -52,10 +40,10 @@ static void add_nodes(struct graph *graph, const struct steps *added)
 	const struct link_inputs *inputs = &graph->inquiry->ideal->inputs;
 	struct node *node = NULL;
 
-	graph->by_position = pool_allocate(inputs->count, sizeof *graph->by_position);
+	graph->by_position = zone_allocate(inputs->count, sizeof *graph->by_position);
 	FOR_EACH (input, inputs) {
 		if (!node || node->step != input->step) {
-			node = POOL_NEW(struct node);
+			node = ZONE_NEW(struct node);
 			node->step = input->step;
 			node->input = input;
 			node->is_added = has_step(added, input->step);
@@ -69,10 +57,10 @@ static void add_edge(struct node *from, struct node *to)
 {
 	if (from == to || !to->is_movable)
 		return;
-	FOR_EACH (known, from)
-		if (known == to)
+	FOR_EACH (known, &from->vertex.needs)
+		if (known == &to->vertex)
 			return;
-	LIST_ADD(from, to);
+	ZONE_ADD(&from->vertex.needs, &to->vertex);
 }
 
 static void add_edges(struct graph *graph)
@@ -107,50 +95,35 @@ static const char *word_at_end(const struct graph *graph, const struct node *nod
 }
 
 /* Components are found last first, so each goes before the ones that are there. */
-static void emit_component(struct graph *graph, const struct node *root)
+static void emit_component(struct graph *graph, const struct vertices *component)
 {
 	struct inquiry *inquiry = graph->inquiry;
 	struct words words = { 0 };
-	struct node *node;
 
-	do {
-		node = graph->stack.items[--graph->stack.count];
-		node->is_stacked = false;
-		words_splice(&words, 0, 0, WORDS(word_at_end(graph, node)));
+	FOR_EACH (vertex, component) {
+		const struct node *node = (const struct node *)vertex;
+
+		ZONE_ADD(&words, word_at_end(graph, node));
 		if (!node->is_added)
 			graph->can_edit &=
 				command_replace(&inquiry->corrected, node->step->word, NULL);
-	} while (node != root);
+	}
 
 	if (words.count > 1 && !inquiry->link->ignores_order && !inquiry->line->last_mode.group &&
 	    inquiry->corrected.driver != DRIVER_NVCC) {
 		if (!graph->result->cycle.count)
 			graph->result->cycle = words;
 		words_splice(&words, 0, 0, WORDS("--start-group"));
-		LIST_ADD(&words, "--end-group");
+		ZONE_ADD(&words, "--end-group");
 	}
 	words_splice(&graph->result->moved, 0, 0, &words);
-}
-
-static void visit(struct graph *graph, struct node *node)
-{
-	node->number = node->lowest = ++graph->visit_count;
-	node->is_stacked = true;
-	LIST_ADD(&graph->stack, node);
-	FOR_EACH (needed, node) {
-		if (!needed->number)
-			visit(graph, needed);
-		if (needed->is_stacked)
-			node->lowest = MIN(node->lowest, needed->lowest);
-	}
-	if (node->lowest == node->number)
-		emit_component(graph, node);
 }
 
 bool reorder(struct inquiry *inquiry, const struct steps *misplaced, const struct steps *added,
 	     struct reordering *result)
 {
 	struct graph graph = { .inquiry = inquiry, .result = result, .can_edit = true };
+	struct order order = { 0 };
 
 	*result = (struct reordering){ 0 };
 	add_nodes(&graph, added);
@@ -158,10 +131,11 @@ bool reorder(struct inquiry *inquiry, const struct steps *misplaced, const struc
 	for (size_t i = inquiry->ideal->inputs.count; i--;) {
 		struct node *node = graph.by_position[i];
 
-		if (node->is_movable && !node->number &&
-		    (node->is_added || has_step(misplaced, node->step)))
-			visit(&graph, node);
+		if (node->is_movable && (node->is_added || has_step(misplaced, node->step)))
+			order_visit(&order, &node->vertex);
 	}
+	FOR_EACH (component, &order.components)
+		emit_component(&graph, component);
 	command_append(&inquiry->corrected, &result->moved);
 	return graph.can_edit && result->moved.count > 0;
 }

@@ -72,7 +72,7 @@ static void read_directive(struct scanner *scanner)
 		struct words words = words_split(text_copy(start, end - start), "#<>\" \t\r\n");
 
 		if (words.count > 1 && text_is(words.items[0], "include"))
-			LIST_ADD(&scanner->text->included, words.items[1]);
+			ZONE_ADD(&scanner->text->included, words.items[1]);
 	}
 	if (comment && !memmem(comment, end - comment, "*/", 2) &&
 	    !memchr(start, '"', comment - start)) {
@@ -127,7 +127,7 @@ static void read_name(struct scanner *scanner)
 	const char *name = text_copy(start, scanner->at - start);
 	const char *scope =
 		declaration->scope ? declaration->scope : scanner->namespaces[scanner->depth];
-	LIST_ADD(&scanner->text->mentioned, name);
+	ZONE_ADD(&scanner->text->mentioned, name);
 	if (declaration->is_namespace)
 		declaration->namespace = name;
 	declaration->is_namespace |= text_is(name, "namespace");
@@ -151,7 +151,7 @@ static void read_name(struct scanner *scanner)
 static void define(struct scanner *scanner, const char *name)
 {
 	if (name && !scanner->declaration.is_private)
-		LIST_ADD(&scanner->text->defined, name);
+		ZONE_ADD(&scanner->text->defined, name);
 }
 
 static void open_brace(struct scanner *scanner)

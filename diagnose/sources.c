@@ -20,7 +20,7 @@ struct words binary_source_names(struct binary *binary)
 
 			if (object->symbols[j].type == STT_FILE && *name && name[0] != '<' &&
 			    !(is_linked && text_fits(name, TOOLCHAINS_SOURCES)))
-				LIST_ADD(&names, path_name(name));
+				ZONE_ADD(&names, path_name(name));
 		}
 	}
 	return names;
@@ -116,48 +116,48 @@ const struct link_input *source_find_in_link(const struct source *source, const 
 
 static void find_own_folders(struct sources *sources)
 {
-	struct table names = { 0 };
+	struct map names = { 0 };
 
 	FOR_EACH (input, &sources->link->inputs) {
 		const struct step *step = input->step;
 
 		if (!is_users_own(input) || !text_ends(input->binary->path, ".o"))
 			continue;
-		table_mark(&sources->own_folders,
-			   path_resolve(
-				   path_folder(step->source ? step->source : input->binary->path)));
+		zone_mark(&sources->own_folders,
+			  path_resolve(
+				  path_folder(step->source ? step->source : input->binary->path)));
 
 		struct words own =
 			step->source ? (struct words){ 0 } : binary_source_names(input->binary);
 		FOR_EACH (name, &own)
-			table_mark(&names, name);
+			zone_mark(&names, name);
 	}
 
 	/* The nearest file of each name is taken for the object's source. */
 	FOR_EACH (path, nearby_sources(sources->nearby))
-		if (table_get(&names, path_name(path))) {
-			*table_slot(&names, path_name(path)) = NULL;
-			table_mark(&sources->own_folders, path_resolve(path_folder(path)));
+		if (map_get_name(&names, path_name(path))) {
+			*zone_slot(&names, path_name(path)) = NULL;
+			zone_mark(&sources->own_folders, path_resolve(path_folder(path)));
 		}
 }
 
 static void read_source(struct sources *sources, const char *path, bool is_beside)
 {
 	struct source_text text = source_text_read(path);
-	struct source *source = POOL_NEW(struct source);
+	struct source *source = ZONE_NEW(struct source);
 
 	*source =
 		(struct source){ path, text.defined, words_have(&text.defined, "main"), is_beside };
 	sources->bytes_read += text.size;
 	FOR_EACH (name, &text.defined) {
-		void **slot = table_slot(&sources->by_name, name);
+		void **slot = zone_slot(&sources->by_name, name);
 
 		if (!*slot)
-			*slot = POOL_NEW(struct source_list);
+			*slot = ZONE_NEW(struct source_list);
 
 		struct source_list *list = *slot;
 		if (!list->count || list->items[list->count - 1] != source)
-			LIST_ADD(list, source);
+			ZONE_ADD(list, source);
 	}
 }
 
@@ -169,10 +169,10 @@ static void read_sources(struct sources *sources, bool only_beside)
 	FOR_EACH (path, nearby_sources(sources->nearby)) {
 		if (!text_is(folder, path_folder(path))) {
 			folder = path_folder(path);
-			is_beside = table_get(&sources->own_folders, path_resolve(folder));
+			is_beside = map_get_name(&sources->own_folders, path_resolve(folder));
 		}
 		if ((is_beside || !only_beside) && sources->bytes_read < SEARCH_TEXT_LIMIT &&
-		    path_is_source(path) && table_mark(&sources->read_paths, path))
+		    path_is_source(path) && zone_mark(&sources->read_paths, path))
 			read_source(sources, path, is_beside);
 	}
 }
@@ -193,8 +193,8 @@ struct source_list sources_defining(struct sources *sources, const char *symbol,
 	if (!sources->bytes_read)
 		return found;
 	FOR_EACH (source,
-		  (struct source_list *)table_get(&sources->by_name, source_text_name(symbol)))
+		  (struct source_list *)map_get_name(&sources->by_name, source_text_name(symbol)))
 		if (source->is_beside || !only_beside)
-			LIST_ADD(&found, source);
+			ZONE_ADD(&found, source);
 	return found;
 }

@@ -22,9 +22,9 @@ struct sources {
 	const struct link *link;
 
 	/* Private. */
-	struct table by_name;
-	struct table own_folders;
-	struct table read_paths;
+	struct map by_name;
+	struct map own_folders;
+	struct map read_paths;
 	size_t bytes_read;
 	bool has_read_beside;
 	bool has_read_all;

@@ -272,7 +272,7 @@ static void tidy_subject(struct symptom *symptom, const struct pattern *pattern)
 static struct symptom *describe(const char *text, const char *at, const struct pattern *pattern,
 				const struct match *match)
 {
-	struct symptom *symptom = POOL_NEW(struct symptom);
+	struct symptom *symptom = ZONE_NEW(struct symptom);
 	const char *line_end = match->end;
 
 	while (*line_end && *line_end != '\n' && line_end - match->end < CONTEXT_LIMIT)
@@ -310,15 +310,15 @@ static bool is_only_a_warning(const char *text, const char *at, enum symptom_typ
 }
 
 /* A linker may print one message for each of thousands of references. */
-static bool is_repeat(struct table *seen, const char *text, const char *at,
+static bool is_repeat(struct map *seen, const char *text, const char *at,
 		      const struct pattern *pattern, const struct match *match)
 {
 	const char *start = pattern->text[0] == '<' ? field_before(text, at) : "";
 	const char *message = text_copy(at, match->end - at);
 
 	if (pattern->type == SYMPTOM_LINK_FAILED)
-		*seen = (struct table){ 0 };
-	return !table_mark(seen, *start ? text_format("%s %s", start, message) : message);
+		*seen = (struct map){ 0 };
+	return !zone_mark(seen, *start ? text_format("%s %s", start, message) : message);
 }
 
 static uint8_t hash_of_start(const char *text)
@@ -330,9 +330,9 @@ struct symptoms symptoms_find(const char *text)
 {
 	bool may_start[UINT8_MAX + 1] = { false };
 	struct symptoms symptoms = { 0 };
-	struct table seen = { 0 };
+	struct map seen = { 0 };
 	struct match match = { 0 };
-	size_t pool_before = pool_arena()->total;
+	size_t zone_before = zone_arena()->total;
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		may_start[hash_of_start(patterns[i].text + (patterns[i].text[0] == '<'))] = true;
@@ -343,7 +343,7 @@ struct symptoms symptoms_find(const char *text)
 			continue;
 
 		symptoms.is_cut_short =
-			match.effort + pool_arena()->total - pool_before > EFFORT_LIMIT;
+			match.effort + zone_arena()->total - zone_before > EFFORT_LIMIT;
 		if (symptoms.is_cut_short)
 			break;
 
@@ -354,7 +354,7 @@ struct symptoms symptoms_find(const char *text)
 		match.effort += at - start_of_line(text, at);
 		if (!is_only_a_warning(text, at, pattern->type) &&
 		    !is_repeat(&seen, text, at, pattern, &match))
-			LIST_ADD(&symptoms, describe(text, at, pattern, &match));
+			ZONE_ADD(&symptoms, describe(text, at, pattern, &match));
 	}
 	return symptoms;
 }

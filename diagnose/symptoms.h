@@ -58,7 +58,7 @@ struct symptoms {
 	bool is_cut_short; /* the text has too many messages, or too many in one line */
 };
 
-/* TEXT has been through log_strip_controls. Repeats within one link are left out. */
+/* TEXT has been through text_strip_controls. Repeats within one link are left out. */
 struct symptoms symptoms_find(const char *text);
 
 /* The first of that type, or NULL. */

@@ -70,7 +70,7 @@ static struct words strong_offers(const struct link *link, const struct provider
 					    binary_find_export(dependency.binary, offer.name, NULL);
 			if (is_known && offer_is_strong(offer) &&
 			    !text_fits(offer.name, IN_EVERY_LIBRARY))
-				LIST_ADD(&names, offer.name);
+				ZONE_ADD(&names, offer.name);
 		}
 	return names;
 }
@@ -78,7 +78,7 @@ static struct words strong_offers(const struct link *link, const struct provider
 static struct twin find_among_inputs(const struct link *link, const struct words *names,
 				     const char *path)
 {
-	struct overlap *overlaps = pool_allocate(link->inputs.count, sizeof *overlaps);
+	struct overlap *overlaps = zone_allocate(link->inputs.count, sizeof *overlaps);
 	struct twin twin = { 0 };
 
 	FOR_EACH (name, names) {

@@ -17,8 +17,8 @@ struct undefined_search {
 	struct inquiry *inquiry;
 	struct providers providers;
 	struct sources sources;
-	struct table sources_judged;
-	struct table sources_left_out;
+	struct map sources_judged;
+	struct map sources_left_out;
 	struct dependencies dependencies;
 	struct near_misses misses;
 	struct steps added;

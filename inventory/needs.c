@@ -8,6 +8,23 @@
 #include "rewrite/triage.h"
 #include "tools/common/cli.h"
 
+struct question {
+	const char *path;
+	bool (*is_boundary)(const char *name);
+	struct needs needs;
+	const char *library;
+};
+
+/* The answers are in one zone, since they last until the command ends. */
+static void ask(bool (*work)(void *data, struct error *error), struct question *question)
+{
+	static struct zone zone;
+	struct error error;
+
+	if (!zone_run(&zone, work, question, &error))
+		exit(cli_fail(&error));
+}
+
 static bool lies_behind(const struct module *module, bool (*is_boundary)(const char *name))
 {
 	for (module = module->parent; module->parent; module = module->parent)
@@ -21,7 +38,7 @@ static bool is_loadable(const struct binary *file)
 	return file && (file->content == CONTENT_SHARED || file->content == CONTENT_EXECUTABLE);
 }
 
-struct needs needs_find(const char *path, bool (*is_boundary)(const char *name))
+static struct needs list_needs(const char *path, bool (*is_boundary)(const char *name))
 {
 	struct load_settings settings = { .program = path,
 					  .library_path = getenv("LD_LIBRARY_PATH") };
@@ -31,7 +48,7 @@ struct needs needs_find(const char *path, bool (*is_boundary)(const char *name))
 		return (struct needs){ 0 };
 
 	const struct address_space *space = loader_load(file, &settings);
-	struct need *items = pool_allocate(space->modules.count, sizeof *items);
+	struct need *items = zone_allocate(space->modules.count, sizeof *items);
 	size_t count = 0;
 
 	FOR_EACH (module, &space->modules) {
@@ -46,48 +63,82 @@ struct needs needs_find(const char *path, bool (*is_boundary)(const char *name))
 	return (struct needs){ items, count };
 }
 
+static bool find(void *data, UNUSED struct error *error)
+{
+	struct question *question = data;
+
+	question->needs = list_needs(question->path, question->is_boundary);
+	return true;
+}
+
+struct needs needs_find(const char *path, bool (*is_boundary)(const char *name))
+{
+	struct question question = { .path = path, .is_boundary = is_boundary };
+
+	ask(find, &question);
+	return question.needs;
+}
+
 /* Many files need one library, and its triage reads all of it. */
 static bool is_unpatched(const struct need *need)
 {
-	static struct table seen, unpatched;
+	static struct map seen, unpatched;
 
 	if (!need->path || library_is_cudas(need->name))
 		return false;
 
 	const char *path = path_resolve(need->path);
 
-	if (table_mark(&seen, path) && triage_file(path) == ROLE_CUDA_CODE)
-		table_mark(&unpatched, path);
-	return table_get(&unpatched, path);
+	if (zone_mark(&seen, path) && triage_file(path) == ROLE_CUDA_CODE)
+		zone_mark(&unpatched, path);
+	return map_get_name(&unpatched, path);
+}
+
+static bool take_unpatched(void *data, UNUSED struct error *error)
+{
+	struct question *question = data;
+
+	while (question->needs.count && !question->library) {
+		const struct need *need = question->needs.items++;
+
+		question->needs.count--;
+		if (is_unpatched(need))
+			question->library = path_resolve(need->path);
+	}
+	return true;
+}
+
+static bool take_new_unpatched(void *data, struct error *error)
+{
+	static struct map seen;
+	struct question *question = data;
+
+	while (take_unpatched(question, error) && question->library &&
+	       !zone_mark(&seen, question->library))
+		question->library = NULL;
+	return true;
 }
 
 bool needs_any_unpatched(const char *path)
 {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-	bool found = false;
 
 	pthread_mutex_lock(&mutex);
 
-	struct needs needs = needs_find(path, library_is_cudas);
+	struct question question = { .needs = needs_find(path, library_is_cudas) };
 
-	for (size_t i = 0; !found && i < needs.count; i++)
-		found = is_unpatched(&needs.items[i]);
+	ask(take_unpatched, &question);
 	pthread_mutex_unlock(&mutex);
-	return found;
+	return question.library != NULL;
 }
 
 const char *needs_take_unpatched(struct needs *needs)
 {
-	static struct table seen;
+	struct question question = { .needs = *needs };
 
-	while (needs->count) {
-		const struct need *need = needs->items++;
-
-		needs->count--;
-		if (is_unpatched(need) && table_mark(&seen, path_resolve(need->path)))
-			return path_resolve(need->path);
-	}
-	return NULL;
+	ask(take_new_unpatched, &question);
+	*needs = question.needs;
+	return question.library;
 }
 
 void needs_warn_of_unpatched(const char *path, const char *except)

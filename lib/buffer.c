@@ -107,6 +107,14 @@ void buffer_truncate(struct buffer *buffer, size_t size)
 	buffer->data[size] = '\0';
 }
 
+void *buffer_keep(struct buffer *buffer, struct arena *arena)
+{
+	void *bytes = buffer->failed ? NULL : arena_copy(arena, buffer->data, buffer->size);
+
+	buffer_release(buffer);
+	return bytes;
+}
+
 void buffer_release(struct buffer *buffer)
 {
 	free(buffer->data);

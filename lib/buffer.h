@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/arena.h"
 #include "lib/macros.h"
 
 struct buffer {
@@ -38,6 +39,9 @@ void buffer_align(struct buffer *buffer, size_t alignment);
 
 /* Keep the first SIZE bytes. */
 void buffer_truncate(struct buffer *buffer, size_t size);
+
+/* Move the bytes into the arena, and release the buffer. NULL if memory ran out, now or before. */
+void *buffer_keep(struct buffer *buffer, struct arena *arena);
 
 void buffer_release(struct buffer *buffer);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -14,15 +13,20 @@
 #include <unistd.h>
 
 #include "lib/confine.h"
-#include "linking/log-text.h"
+#include "lib/walk.h"
 
 enum {
 	POLL_MILLISECONDS = 100,
-	OPEN_FOLDER_LIMIT = 8,
+	OUTPUT_SIZE_LIMIT = 64 << 20,
+};
+
+struct scratch {
+	const char *folder;
 };
 
 struct child {
 	enum process_manner manner;
+	const char *folder; /* the only one that a trial may change */
 	char **arguments;
 	char **environment;
 	posix_spawn_file_actions_t actions;
@@ -35,43 +39,38 @@ struct child {
 };
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-static const char *scratch;
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static void remove_scratch_folder(void *object)
 {
-	(void)status, (void)type, (void)place;
-	remove(path);
-	return 0;
-}
+	const struct scratch *scratch = object;
 
-static void remove_scratch_folder(void)
-{
-	nftw(scratch, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+	if (scratch->folder)
+		walk_remove(scratch->folder);
 }
 
 const char *scratch_folder(struct error *error)
 {
+	struct scratch *scratch = ZONE_STATE(struct scratch, remove_scratch_folder);
 	const char *parent = getenv("TMPDIR");
 	struct buffer pattern = { 0 };
 
-	if (scratch)
-		return scratch;
+	if (scratch->folder)
+		return scratch->folder;
 
 	/* A comma would split a path that is passed through -Wl. */
 	if (!parent || !path_exists(parent) || strchr(path_resolve(parent), ','))
 		parent = P_tmpdir;
-	buffer_printf(&pattern, "%s/cocl-linkdiag.XXXXXX", path_resolve(parent));
-	scratch = mkdtemp(text_take(&pattern));
-	if (scratch)
-		atexit(remove_scratch_folder);
-	else
+	buffer_printf(&pattern, "%s/%s.XXXXXX", path_resolve(parent),
+		      program_invocation_short_name);
+	scratch->folder = mkdtemp(text_take(&pattern));
+	if (!scratch->folder)
 		error_set(error, parent, errno, "cannot make a temporary folder");
-	return scratch;
+	return scratch->folder;
 }
 
 static char **as_vector(const struct words *words)
 {
-	char **vector = pool_allocate(words->count + 1, sizeof *vector);
+	char **vector = zone_allocate(words->count + 1, sizeof *vector);
 
 	return memcpy(vector, words->items, words->count * sizeof *vector);
 }
@@ -86,10 +85,10 @@ static char **environment_in_english(void)
 	for (char **variable = environ; *variable; variable++)
 		if (!text_fits(*variable,
 			       has_all ? "LC_* LANG=* LANGUAGE=*" : "LC_MESSAGES=* LANGUAGE=*"))
-			LIST_ADD(&variables, *variable);
+			ZONE_ADD(&variables, *variable);
 	if (has_all)
-		LIST_ADD(&variables, text_format("LANG=%s", all));
-	LIST_ADD(&variables, "LC_MESSAGES=C");
+		ZONE_ADD(&variables, text_format("LANG=%s", all));
+	ZONE_ADD(&variables, "LC_MESSAGES=C");
 	return as_vector(&variables);
 }
 
@@ -104,7 +103,7 @@ static void *spawn_confined(void *argument)
 {
 	struct child *child = argument;
 
-	child->start_error = confine_thread(scratch);
+	child->start_error = confine_thread(child->folder);
 	if (!child->start_error)
 		spawn(child);
 	return NULL;
@@ -190,7 +189,7 @@ static bool read_some(const struct child *child, struct buffer *output)
 		return false;
 	if (child->manner == PROCESS_SHOWN)
 		fwrite(piece, 1, size, stderr);
-	if (output->size < LOG_SIZE_LIMIT)
+	if (output->size < OUTPUT_SIZE_LIMIT)
 		buffer_add(output, piece, size);
 	return true;
 }
@@ -236,7 +235,7 @@ static int run(struct child *child, struct buffer *output)
 	if (!number)
 		follow(child, &held, output);
 	if (is_interrupted(&held))
-		remove_scratch_folder();
+		walk_remove(child->folder);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	return number;
 }
@@ -248,7 +247,7 @@ bool process_run(struct outcome *outcome, const struct words *command, enum proc
 	struct buffer output = { 0 };
 
 	*outcome = (struct outcome){ .ending = "could not start", .output = "" };
-	if (manner == PROCESS_TRIAL && !scratch_folder(error))
+	if (manner == PROCESS_TRIAL && !(child.folder = scratch_folder(error)))
 		return false;
 	child.environment = manner == PROCESS_SHOWN ? environ : environment_in_english();
 
@@ -262,6 +261,6 @@ bool process_run(struct outcome *outcome, const struct words *command, enum proc
 	else
 		outcome->ending = text_format("exited with status %d", WEXITSTATUS(child.status));
 	size_t size = output.size;
-	outcome->output = log_strip_controls(text_take(&output), size);
+	outcome->output = text_strip_controls(text_take(&output), size);
 	return true;
 }

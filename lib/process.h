@@ -8,10 +8,7 @@
 enum process_manner {
 	PROCESS_SHOWN, /* as the user would run it; its output is copied to stderr */
 	PROCESS_READ,  /* the same, but with its messages in English, and not shown */
-
-	/* For trial.c. It has no input, is confined where that is possible, and has a time limit.
-	 */
-	PROCESS_TRIAL,
+	PROCESS_TRIAL, /* in English, with no input and a time limit, and confined if possible */
 };
 
 #define PROCESS_TRIAL_SECONDS 600
@@ -27,7 +24,7 @@ struct outcome {
 bool process_run(struct outcome *outcome, const struct words *command, enum process_manner manner,
 		 struct error *error);
 
-/* A private temporary folder, which is removed at exit. NULL if there can be none. */
+/* A private temporary folder, which goes with the zone. NULL if there can be none. */
 const char *scratch_folder(struct error *error);
 
 #endif

@@ -10,17 +10,16 @@
 
 #include <libiberty/libiberty.h>
 
+#define ESCAPE '\033'
+
 char *text_copy(const char *text, size_t size)
 {
-	return pool_check(arena_copy(pool_arena(), text, size));
+	return arena_copy(zone_arena(), text, size);
 }
 
 char *text_take(struct buffer *buffer)
 {
-	char *text = pool_check(buffer->failed ? NULL : text_copy(buffer->data, buffer->size));
-
-	buffer_release(buffer);
-	return text;
+	return zone_check(buffer_keep(buffer, zone_arena()));
 }
 
 const char *text_vformat(const char *format, va_list arguments)
@@ -44,11 +43,6 @@ const char *text_format(const char *format, ...)
 bool text_is(const char *text, const char *other)
 {
 	return text && other && strcmp(text, other) == 0;
-}
-
-bool text_starts(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool text_ends(const char *text, const char *suffix)
@@ -117,6 +111,59 @@ const char *text_shorten(const char *text, size_t limit)
 	return text_format("%.*s...", (int)limit, text);
 }
 
+static const struct {
+	const char *fancy;
+	const char *plain;
+} plain_forms[] = {
+	{ "\ufeff", "" },  { "\u200b", "" },   { "\u00a0", " " },  { "\u2018", "'" },
+	{ "\u2019", "'" }, { "\u201c", "\"" }, { "\u201d", "\"" },
+};
+
+static const char *skip_escape(const char *at, const char *end)
+{
+	char introducer = *at++;
+
+	if (introducer == '[') {
+		while (at < end && *at >= ' ' && *at < '@')
+			at++;
+	} else if (introducer == ']') {
+		while (at < end && *at != '\a' && *at != '\\' && *at != '\n')
+			at++;
+	} else if (introducer != '(') {
+		return at;
+	}
+	return at + (at < end);
+}
+
+static const char *copy_character(const char *at, char **out)
+{
+	for (size_t i = 0; (*at & 0x80) && i < ARRAY_SIZE(plain_forms); i++)
+		if (text_starts(at, plain_forms[i].fancy)) {
+			*out = mempcpy(*out, plain_forms[i].plain, strlen(plain_forms[i].plain));
+			return at + strlen(plain_forms[i].fancy);
+		}
+	if (*at == '\r' && at[1] != '\n' && at[1] != '\r')
+		*(*out)++ = '\n';
+	else if (!iscntrl((unsigned char)*at) || *at == '\n' || *at == '\t')
+		*(*out)++ = *at;
+	return at + 1;
+}
+
+char *text_strip_controls(char *text, size_t size)
+{
+	const char *at = text, *end = text + size;
+	char *out = text;
+
+	while (at < end) {
+		if (*at == ESCAPE && at + 1 < end)
+			at = skip_escape(at + 1, end);
+		else
+			at = copy_character(at, &out);
+	}
+	*out = '\0';
+	return text;
+}
+
 struct words words_split(const char *text, const char *separators)
 {
 	struct words words = { 0 };
@@ -124,7 +171,7 @@ struct words words_split(const char *text, const char *separators)
 	while (text && *(text += strspn(text, separators))) {
 		size_t size = strcspn(text, separators);
 
-		LIST_ADD(&words, text_copy(text, size));
+		ZONE_ADD(&words, text_copy(text, size));
 		text += size;
 	}
 	return words;
@@ -137,7 +184,7 @@ struct words words_parse(const char *text)
 
 	for (char **word = parsed; *word; word++)
 		if (**word)
-			LIST_ADD(&words, text_copy(*word, strlen(*word)));
+			ZONE_ADD(&words, text_copy(*word, strlen(*word)));
 	freeargv(parsed);
 	return words;
 }
@@ -145,13 +192,13 @@ struct words words_parse(const char *text)
 void words_add_all(struct words *words, const struct words *more)
 {
 	FOR_EACH (word, more)
-		LIST_ADD(words, word);
+		ZONE_ADD(words, word);
 }
 
 void words_add_new(struct words *words, const char *word)
 {
 	if (!words_have(words, word))
-		LIST_ADD(words, word);
+		ZONE_ADD(words, word);
 }
 
 bool words_have(const struct words *words, const char *word)
@@ -166,13 +213,13 @@ void words_splice(struct words *words, size_t index, size_t count, const struct 
 {
 	struct words result = { .capacity = words->count + (more ? more->count : 0) };
 
-	result.items = pool_allocate(result.capacity, sizeof *result.items);
+	result.items = zone_allocate(result.capacity, sizeof *result.items);
 	for (size_t i = 0; i < index; i++)
-		LIST_ADD(&result, words->items[i]);
+		ZONE_ADD(&result, words->items[i]);
 	if (more)
 		words_add_all(&result, more);
 	for (size_t i = index + count; i < words->count; i++)
-		LIST_ADD(&result, words->items[i]);
+		ZONE_ADD(&result, words->items[i]);
 	*words = result;
 }
 
@@ -210,7 +257,7 @@ const char *words_for_shell(const struct words *words)
 	struct words quoted = { 0 };
 
 	FOR_EACH (word, words)
-		LIST_ADD(&quoted, quote_for_shell(word));
+		ZONE_ADD(&quoted, quote_for_shell(word));
 	return words_join(&quoted, " ");
 }
 
@@ -292,25 +339,7 @@ struct words path_glob(const char *pattern)
 
 	if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
 		for (size_t i = 0; i < found.gl_pathc; i++)
-			LIST_ADD(&paths, text_format("%s", found.gl_pathv[i]));
+			ZONE_ADD(&paths, text_format("%s", found.gl_pathv[i]));
 	globfree(&found);
 	return paths;
-}
-
-const char *path_library_stem(const char *path)
-{
-	const char *name = path_name(path);
-
-	if (text_starts(name, "lib"))
-		name += strlen("lib");
-	const char *end = strstr(name, ".so");
-	if (!end)
-		end = strchrnul(name, '.');
-
-	const char *version = end;
-	while (version > name && strchr("0123456789.", version[-1]))
-		version--;
-	if (version < end && version > name + 1 && version[-1] == '-')
-		end = version - 1;
-	return text_copy(name, end - name);
 }

@@ -1,4 +1,4 @@
-/* Text, lists of words, and paths. Results live in the pool. */
+/* Text, lists of words, and paths. What makes a new result needs a zone: see zone.h. */
 #ifndef COCL_LIB_TEXT_H
 #define COCL_LIB_TEXT_H
 
@@ -19,8 +19,12 @@ const char *text_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0
 char *text_take(struct buffer *buffer);
 
 bool text_is(const char *text, const char *other);
-bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+
+static inline bool text_starts(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* What follows PREFIX, or NULL if TEXT does not start with it. */
 const char *text_after(const char *text, const char *prefix);
@@ -36,6 +40,9 @@ const char *text_replace(const char *text, const char *old, const char *replacem
 
 /* At most LIMIT bytes of TEXT, with "..." for the rest. */
 const char *text_shorten(const char *text, size_t limit);
+
+/* Drop colours and other control characters, end lines with LF, and make quotes plain. In place. */
+char *text_strip_controls(char *text, size_t size);
 
 /* The pieces between separators, less the empty ones. */
 struct words words_split(const char *text, const char *separators);
@@ -80,8 +87,5 @@ const char *path_of_command(const char *name);
 
 /* The paths that fit a shell pattern, in order. */
 struct words path_glob(const char *pattern);
-
-/* "z" for "/lib/libz.so.1", "libz-1.2.so" and "libz.a". */
-const char *path_library_stem(const char *path);
 
 #endif

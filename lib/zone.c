@@ -1,95 +1,89 @@
 #include "lib/zone.h"
 
-#include <err.h>
-#include <libiberty/hashtab.h>
-#include <string.h>
-#include <xxhash.h>
-
-enum {
-	EXIT_NO_MEMORY = 2,
-	FIRST_CAPACITY = 8,
+struct zone_state {
+	struct zone_state *earlier;
+	void (*release)(void *object);
+	max_align_t object[];
 };
 
-struct table_entry {
-	const char *name;
-	hashval_t hash;
-	void *value;
+struct run {
+	bool (*work)(void *data, struct error *error);
+	void *data;
 };
 
-static struct arena arena;
+static _Thread_local struct zone *current;
 
-struct arena *pool_arena(void)
+static void work_or_escape(void *data)
 {
-	return &arena;
+	const struct run *run = data;
+
+	if (!run->work(run->data, current->scope.error))
+		scope_escape(&current->scope);
 }
 
-void *pool_check(void *memory)
+bool zone_run(struct zone *zone, bool (*work)(void *data, struct error *error), void *data,
+	      struct error *error)
+{
+	struct zone *outer = current;
+
+	zone->scope.error = error;
+	current = zone;
+	bool has_worked = scope_run(&zone->scope, work_or_escape, &(struct run){ work, data });
+	current = outer;
+	return has_worked;
+}
+
+void zone_release(struct zone *zone)
+{
+	for (struct zone_state *state = zone->last_state; state; state = state->earlier)
+		if (state->release)
+			state->release(state->object);
+	arena_release(&zone->scope.arena);
+	*zone = (struct zone){ 0 };
+}
+
+struct arena *zone_arena(void)
+{
+	return &current->scope.arena;
+}
+
+void *zone_check(void *memory)
 {
 	if (!memory)
-		errx(EXIT_NO_MEMORY, "out of memory");
+		zone_arena()->on_failure(zone_arena());
 	return memory;
 }
 
-void *pool_allocate(size_t count, size_t size)
+void *zone_allocate(size_t count, size_t size)
 {
-	return pool_check(arena_allocate(&arena, count, size));
+	return arena_allocate(zone_arena(), count, size);
 }
 
-void *pool_make_room(void *items, size_t count, size_t *capacity, size_t size)
+void **zone_slot(struct map *map, const char *name)
 {
-	if (count < *capacity)
-		return items;
-
-	*capacity = MAX(FIRST_CAPACITY, count * 2);
-	void *larger = pool_allocate(*capacity, size);
-	return count ? memcpy(larger, items, count * size) : larger;
+	return map_name_slot(zone_arena(), map, name);
 }
 
-static hashval_t entry_hash(const void *entry)
+bool zone_mark(struct map *map, const char *name)
 {
-	return ((const struct table_entry *)entry)->hash;
-}
-
-static int entries_match(const void *left, const void *right)
-{
-	const struct table_entry *first = left, *second = right;
-
-	return first->hash == second->hash && strcmp(first->name, second->name) == 0;
-}
-
-static struct table_entry entry_for(const char *name)
-{
-	return (struct table_entry){ .name = name, .hash = XXH3_64bits(name, strlen(name)) };
-}
-
-void *table_get(const struct table *table, const char *name)
-{
-	if (!table->entries)
-		return NULL;
-
-	struct table_entry key = entry_for(name);
-	const struct table_entry *entry = htab_find(table->entries, &key);
-	return entry ? entry->value : NULL;
-}
-
-void **table_slot(struct table *table, const char *name)
-{
-	struct table_entry key = entry_for(name);
-
-	if (!table->entries)
-		table->entries = htab_create_alloc(FIRST_CAPACITY, entry_hash, entries_match, NULL,
-						   pool_allocate, NULL);
-	void **slot = htab_find_slot(table->entries, &key, INSERT);
-	if (!*slot)
-		*slot = memcpy(POOL_NEW(struct table_entry), &key, sizeof key);
-	return &((struct table_entry *)*slot)->value;
-}
-
-bool table_mark(struct table *table, const char *name)
-{
-	void **slot = table_slot(table, name);
+	void **slot = zone_slot(map, name);
 	bool is_new = !*slot;
 
-	*slot = table;
+	*slot = map;
 	return is_new;
+}
+
+void *zone_state(const char *name, size_t size, void (*release)(void *object))
+{
+	void **slot = zone_slot(&current->states, name);
+
+	if (!*slot) {
+		struct zone_state *state = zone_allocate(1, sizeof *state + size);
+
+		state->earlier = current->last_state;
+		state->release = release;
+		current->last_state = state;
+		*slot = state->object;
+	}
+	return *slot;
 }

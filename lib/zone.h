@@ -1,59 +1,50 @@
 /*
- * Memory, lists and tables for a diagnosis. Its parts point to each other freely and all live until
- * the command ends, so they share one arena. When memory runs out, the command exits with status 2:
- * this folder is for commands only, and for one thread.
+ * The memory of one inquiry, whose parts point to each other freely and die together. It is a scope
+ * (see scope.h) that need not be passed around: for as long as zone_run lasts, it is the calling
+ * thread's current zone. All else here, and all that is built on it, may be called only then.
  */
 #ifndef COCL_LIB_ZONE_H
 #define COCL_LIB_ZONE_H
 
-#include <stdbool.h>
+#include "lib/list.h"
+#include "lib/map.h"
+#include "lib/scope.h"
 
-#include "lib/arena.h"
-#include "lib/macros.h"
-
-struct arena *pool_arena(void);
-
-/* Return MEMORY, unless it is NULL. */
-void *pool_check(void *memory);
-
-void *pool_allocate(size_t count, size_t size);
-#define POOL_NEW(type) ((type *)pool_allocate(1, sizeof(type)))
-
-/* The members of a growing array. A zeroed list is empty. */
-#define LIST_OF(type) \
-	type *items;  \
-	size_t count; \
-	size_t capacity
-
-/* ITEMS, or a larger copy if they are full. */
-void *pool_make_room(void *items, size_t count, size_t *capacity, size_t size);
-
-#define LIST_ADD(list, value)                                                                   \
-	do {                                                                                    \
-		typeof(*(list)->items) added_item = (value);                                    \
-		(list)->items = pool_make_room((list)->items, (list)->count, &(list)->capacity, \
-					       sizeof added_item);                              \
-		(list)->items[(list)->count++] = added_item;                                    \
-	} while (0)
-
-/* Declare ITEM and give it each value in turn. LIST may be NULL, and must not grow meanwhile. */
-#define FOR_EACH(item, list)                                                                 \
-	for (typeof(&*(list)) item##_list = (list); item##_list; item##_list = NULL)         \
-		for (typeof(*item##_list->items) item, *item##_next = item##_list->items;    \
-		     item##_next && item##_next < item##_list->items + item##_list->count && \
-		     ((item) = *item##_next++, true);)
-
-/* Pointers by name. A zeroed table is empty. Names are not copied. */
-struct table {
-	struct htab *entries;
+/* A zeroed zone is ready to use, by one thread at a time. */
+struct zone {
+	struct scope scope;
+	struct map states;
+	struct zone_state *last_state;
 };
 
-void *table_get(const struct table *table, const char *name);
+/*
+ * Call WORK. False, with the error set, if that fails or memory runs out. What it makes lasts until
+ * the zone is released, and a later run in the same zone may use it.
+ */
+bool zone_run(struct zone *zone, bool (*work)(void *data, struct error *error), void *data,
+	      struct error *error);
 
-/* Where the pointer for NAME is kept. It starts as NULL. */
-void **table_slot(struct table *table, const char *name);
+/* The zone is empty afterwards. */
+void zone_release(struct zone *zone);
 
-/* Add NAME. Returns false if it was there. */
-bool table_mark(struct table *table, const char *name);
+struct arena *zone_arena(void);
+
+/* Return MEMORY or, if it is NULL, end the run. */
+void *zone_check(void *memory);
+
+void *zone_allocate(size_t count, size_t size);
+#define ZONE_NEW(type) ((type *)zone_allocate(1, sizeof(type)))
+
+/* For a list or a map in the zone. Marking a name returns false if it was marked before. */
+#define ZONE_ADD(list, ...) ((void)LIST_ADD(zone_arena(), list, __VA_ARGS__))
+void **zone_slot(struct map *map, const char *name);
+bool zone_mark(struct map *map, const char *name);
+
+/*
+ * The zone's one object of TYPE, which starts zeroed: what a file would otherwise keep in static
+ * variables. RELEASE, unless it is NULL, is given the object when the zone is released.
+ */
+#define ZONE_STATE(type, release) ((type *)zone_state(#type, sizeof(type), release))
+void *zone_state(const char *name, size_t size, void (*release)(void *object));
 
 #endif

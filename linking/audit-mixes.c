@@ -1,6 +1,5 @@
 /* Build settings that must agree across a link, as far as the files give them away. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "linking/audit-set.h"
 #include "symbols/demangle.h"
@@ -9,7 +8,6 @@
 struct survey {
 	struct audit *audit;
 	struct buffer text;
-	bool failed;
 };
 
 static void add_variant(struct survey *survey, enum mix_kind kind, const char *value,
@@ -23,13 +21,9 @@ static void add_variant(struct survey *survey, enum mix_kind kind, const char *v
 			return;
 		}
 	}
-	if (mix->variant_count == MIX_VARIANT_LIMIT)
-		return;
-	value = arena_copy(&survey->audit->arena, value, strlen(value));
-	if (value)
+	if (mix->variant_count < MIX_VARIANT_LIMIT)
 		mix->variants[mix->variant_count++] =
-			(struct mix_variant){ value, example, evidence, 1 };
-	survey->failed |= !value;
+			(struct mix_variant){ text_format("%s", value), example, evidence, 1 };
 }
 
 static void survey_machine(struct survey *survey, const struct set_member *member)
@@ -75,7 +69,7 @@ static const char *cxx_abi_of(struct survey *survey, const char *name)
 static void survey_cxx_abi(struct survey *survey, const struct set_member *member)
 {
 	/* It serves both ABIs. */
-	if (starts_with(basename(survey->audit->files[member->file]), "libstdc++"))
+	if (text_starts(basename(survey->audit->files.items[member->file]), "libstdc++"))
 		return;
 	for (size_t i = 0; i < member->object.symbol_count; i++) {
 		const char *name = member->object.symbols[i].name;
@@ -91,7 +85,7 @@ static void survey_cxx_abi(struct survey *survey, const struct set_member *membe
 static bool mentions_typeinfo(const struct object *object, const char *type)
 {
 	for (size_t i = 0; i < object->symbol_count; i++)
-		if (starts_with(object->symbols[i].name, "_ZTI") &&
+		if (text_starts(object->symbols[i].name, "_ZTI") &&
 		    strcmp(object->symbols[i].name + strlen("_ZTI"), type) == 0)
 			return true;
 	return false;
@@ -105,7 +99,7 @@ static void survey_rtti(struct survey *survey, const struct set_member *member)
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		const char *name = object->symbols[i].name;
 
-		if (!symbol_is_offered(&object->symbols[i]) || !starts_with(name, "_ZTV"))
+		if (!symbol_is_offered(&object->symbols[i]) || !text_starts(name, "_ZTV"))
 			continue;
 		bool has_rtti = mentions_typeinfo(object, name + strlen("_ZTV"));
 		add_variant(survey, MIX_RTTI, has_rtti ? "-frtti" : "-fno-rtti",
@@ -140,23 +134,17 @@ static unsigned number_after(const struct mapped_file *file, const char *mark)
 }
 
 /* In an installed LLVM, lib/ has include/ beside it. */
-static unsigned installed_llvm_version(struct survey *survey, const char *path)
+static unsigned installed_llvm_version(const char *path)
 {
-	char *real = realpath(path, NULL);
+	const char *folder = path_folder(path_resolve(path));
 	struct mapped_file header;
 	struct error ignored;
-	unsigned version = 0;
 
-	if (!real)
+	if (!file_map(&header, path_join(folder, "../include/llvm/Config/llvm-config.h"), &ignored))
 		return 0;
-	*strrchr(real, '/') = '\0';
-	buffer_truncate(&survey->text, 0);
-	buffer_printf(&survey->text, "%s/../include/llvm/Config/llvm-config.h", real);
-	if (!survey->text.failed && file_map(&header, survey->text.data, &ignored)) {
-		version = number_after(&header, "#define LLVM_VERSION_MAJOR ");
-		file_unmap(&header);
-	}
-	free(real);
+
+	unsigned version = number_after(&header, "#define LLVM_VERSION_MAJOR ");
+	file_unmap(&header);
 	return version;
 }
 
@@ -165,7 +153,7 @@ static void survey_llvm_version(struct survey *survey, const struct input *input
 {
 	static const char *const marks[] = { "llvm-toolchain-", "LLVM version ", "LLVM_",
 					     "/llvm-" };
-	unsigned version = installed_llvm_version(survey, input->path);
+	unsigned version = installed_llvm_version(input->path);
 	char value[32];
 
 	for (size_t i = 0; version == 0 && i < ARRAY_SIZE(marks); i++)
@@ -178,18 +166,18 @@ static void survey_llvm_version(struct survey *survey, const struct input *input
 static bool uses_llvm(const struct object *object)
 {
 	for (size_t i = 0; i < object->symbol_count; i++)
-		if (starts_with(object->symbols[i].name, "_ZN4llvm"))
+		if (text_starts(object->symbols[i].name, "_ZN4llvm"))
 			return true;
 	return false;
 }
 
-bool audit_find_mixes(const struct audit_set *set)
+void audit_find_mixes(const struct audit_set *set)
 {
 	struct survey survey = { .audit = set->audit };
 	size_t last_llvm_file = SIZE_MAX;
 
 	for (size_t i = 0; i < set->audit->member_count; i++) {
-		const struct set_member *member = &set->members[i];
+		const struct set_member *member = &set->members.items[i];
 
 		survey_machine(&survey, member);
 		survey_cxx_abi(&survey, member);
@@ -200,7 +188,5 @@ bool audit_find_mixes(const struct audit_set *set)
 			survey_llvm_version(&survey, &set->audit->inputs[member->file]);
 		}
 	}
-	survey.failed |= survey.text.failed;
-	buffer_release(&survey.text);
-	return !survey.failed;
+	text_take(&survey.text); /* which ends the audit if memory ran out */
 }

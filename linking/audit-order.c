@@ -5,31 +5,26 @@
  * undefined so far. So a file goes before those that it needs, and a cycle is repeated until a
  * chain of needs that starts at any of its members has reached its end.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "linking/audit-set.h"
+#include "linking/order.h"
 
-/* One member needs another. Both are indexes of the set's members. */
-struct need {
-	uint32_t from;
-	uint32_t to;
+struct indexes {
+	LIST_OF(uint32_t);
 };
 
 struct graph {
 	const struct audit_set *set;
+	const struct set_member *members;
 	struct audit *audit;
-	size_t size;	    /* the number of files */
-	uint32_t *edges;    /* for each pair of files, 1 + the index of its dependency, or 0 */
-	bool *reaches;	    /* for each pair of files */
-	bool *is_placed;    /* for each file */
-	size_t *place;	    /* for each file of the cycle being placed, where it first comes */
-	size_t *first_need; /* for each member, where its needs start; and where they all end */
-	struct buffer needs;
-	struct buffer dependencies;
-	struct buffer cycles;
-	struct buffer order;
-	struct arena arena;
+	size_t size;		 /* the number of files */
+	struct vertex *vertices; /* for each file */
+	uint32_t *edges;	 /* for each pair of files, 1 + the index of its dependency, or 0 */
+	bool *reaches;		 /* for each pair of files: see reach_of */
+	bool *is_placed;	 /* for each file */
+	size_t *place;		 /* for each file of the cycle being placed, where it first comes */
+	struct indexes *needs;	 /* for each member, those that it needs */
+	size_t *taken_at;	 /* for each member: see follow_needs */
+	struct indexes queue;
 };
 
 static size_t pair(const struct graph *graph, size_t from, size_t to)
@@ -39,7 +34,7 @@ static size_t pair(const struct graph *graph, size_t from, size_t to)
 
 static bool are_in_one_cycle(const struct graph *graph, size_t left, size_t right)
 {
-	return graph->reaches[pair(graph, left, right)] && graph->reaches[pair(graph, right, left)];
+	return graph->vertices[left].component == graph->vertices[right].component;
 }
 
 /* Lower is better: prefer a definition that adds no dependency, then a strong one. */
@@ -55,26 +50,30 @@ static int rank_provider(const struct graph *graph, size_t file, const struct me
 static const struct set_member *choose_provider(const struct graph *graph, size_t file,
 						const struct set_symbol *symbol)
 {
-	const struct mention *best = symbol->definitions.first;
+	struct mention best = symbol->definitions.items[0];
 
-	for (const struct mention *at = best->next; at; at = at->next)
-		if (rank_provider(graph, file, at) < rank_provider(graph, file, best))
-			best = at;
-	return best->member;
+	FOR_EACH (other, &symbol->definitions)
+		if (rank_provider(graph, file, &other) < rank_provider(graph, file, &best))
+			best = other;
+	return best.member;
 }
 
-static void add_dependency(struct graph *graph, size_t from, size_t to, const char *symbol)
+static void add_dependency(struct graph *graph, size_t from, const struct set_member *provider,
+			   const char *symbol)
 {
-	struct dependency fresh = { graph->audit->files[from], graph->audit->files[to], symbol, 0,
-				    false };
-	uint32_t *edge = &graph->edges[pair(graph, from, to)];
+	struct audit *audit = graph->audit;
+	uint32_t *edge = &graph->edges[pair(graph, from, provider->file)];
 
 	if (!*edge) {
-		buffer_add(&graph->dependencies, &fresh, sizeof fresh);
-		*edge = graph->dependencies.size / sizeof fresh;
+		ZONE_ADD(&audit->dependencies,
+			 (struct dependency){ .from = audit->files.items[from],
+					      .to = audit->files.items[provider->file],
+					      .example = symbol });
+		*edge = audit->dependencies.count;
+		if (!set_member_is_loose(provider))
+			ZONE_ADD(&graph->vertices[from].needs, &graph->vertices[provider->file]);
 	}
-	if (!graph->dependencies.failed)
-		((struct dependency *)graph->dependencies.data)[*edge - 1].symbol_count++;
+	audit->dependencies.items[*edge - 1].symbol_count++;
 }
 
 static void add_symbol(struct graph *graph, const struct set_symbol *symbol)
@@ -82,166 +81,141 @@ static void add_symbol(struct graph *graph, const struct set_symbol *symbol)
 	const struct set_member *provider = NULL;
 	size_t file = SIZE_MAX;
 
-	for (const struct mention *at = symbol->needs.first; at; at = at->next) {
-		if (at->member->file != file) {
-			file = at->member->file;
+	FOR_EACH (need, &symbol->needs) {
+		if (need.member->file != file) {
+			file = need.member->file;
 			provider = choose_provider(graph, file, symbol);
 			if (provider->file != file)
-				add_dependency(graph, file, provider->file, symbol->name);
+				add_dependency(graph, file, provider, symbol->name);
 		}
-
-		struct need need = { at->member - graph->set->members,
-				     provider - graph->set->members };
-		buffer_add(&graph->needs, &need, sizeof need);
-		if (!set_member_is_loose(provider))
-			graph->reaches[pair(graph, file, provider->file)] = true;
+		ZONE_ADD(&graph->needs[need.member - graph->members], provider - graph->members);
 	}
 }
 
 /* Symbols with one definition go first, so that a choice among several adds no needless cycle. */
 static void add_symbols(struct graph *graph, bool with_choice)
 {
-	for (size_t i = 0; i < graph->set->symbol_count; i++) {
-		const struct set_symbol *symbol = graph->set->symbols[i];
-		const struct mention *first = symbol->definitions.first;
-
-		if (first && (first->next != NULL) == with_choice)
+	FOR_EACH (symbol, &graph->set->symbols)
+		if (symbol->definitions.count && (symbol->definitions.count > 1) == with_choice)
 			add_symbol(graph, symbol);
-	}
 }
 
-/* Warshall's transitive closure. */
-static void close_reach(struct graph *graph)
+/* For each file, whether VERTEX leads to it. A component has one row, that of its first file. */
+static bool *reach_of(const struct graph *graph, const struct vertex *vertex)
 {
-	for (size_t via = 0; via < graph->size; via++) {
-		const bool *onward = &graph->reaches[pair(graph, via, 0)];
+	return &graph->reaches[pair(graph, vertex->component->items[0] - graph->vertices, 0)];
+}
 
-		graph->reaches[pair(graph, via, via)] = true;
-		for (size_t from = 0; from < graph->size; from++) {
-			bool *row = &graph->reaches[pair(graph, from, 0)];
+/* A component reaches its own files, and all that those which it needs reach. */
+static void find_reach(struct graph *graph, const struct vertices *component)
+{
+	bool *row = reach_of(graph, component->items[0]);
 
-			for (size_t to = 0; row[via] && to < graph->size; to++)
+	FOR_EACH (vertex, component) {
+		row[vertex - graph->vertices] = true;
+		FOR_EACH (needed, &vertex->needs) {
+			const bool *onward = reach_of(graph, needed);
+
+			for (size_t to = 0; to < graph->size; to++)
 				row[to] |= onward[to];
 		}
 	}
 }
 
-static void mark_cycles(struct graph *graph)
+static void find_cycles(struct graph *graph)
 {
-	struct dependency *dependencies = (struct dependency *)graph->dependencies.data;
+	struct dependency *dependencies = graph->audit->dependencies.items;
+	struct order order = { 0 };
 
+	for (size_t i = 0; i < graph->size; i++)
+		order_visit(&order, &graph->vertices[i]);
+	FOR_EACH (component, &order.components)
+		find_reach(graph, component);
 	for (size_t from = 0; from < graph->size; from++)
 		for (size_t to = 0; to < graph->size; to++)
-			if (graph->edges[pair(graph, from, to)] &&
-			    are_in_one_cycle(graph, from, to))
+			if (graph->edges[pair(graph, from, to)])
 				dependencies[graph->edges[pair(graph, from, to)] - 1].is_in_cycle =
-					true;
+					are_in_one_cycle(graph, from, to);
 }
 
-static int compare_needs(const void *left_item, const void *right_item)
+/* Keep the needs that stay inside a cycle, each once. */
+static void prune_needs(struct graph *graph)
 {
-	const struct need *left = left_item, *right = right_item;
+	size_t *last_needer = zone_allocate(graph->audit->member_count, sizeof *last_needer);
 
-	if (left->from != right->from)
-		return left->from < right->from ? -1 : 1;
-	return (left->to > right->to) - (left->to < right->to);
-}
+	for (size_t from = 0; from < graph->audit->member_count; from++) {
+		struct indexes all = graph->needs[from];
 
-/* Keep the needs that stay inside a cycle, each once, by the member that has them. */
-static void index_needs(struct graph *graph)
-{
-	const struct set_member *members = graph->set->members;
-	struct need *needs = (struct need *)graph->needs.data;
-	size_t count = graph->needs.size / sizeof *needs, kept = 0;
-
-	if (count > 0)
-		qsort(needs, count, sizeof *needs, compare_needs);
-	for (size_t i = 0; i < count; i++) {
-		if (!are_in_one_cycle(graph, members[needs[i].from].file,
-				      members[needs[i].to].file) ||
-		    (kept > 0 && compare_needs(&needs[i], &needs[kept - 1]) == 0))
-			continue;
-		needs[kept++] = needs[i];
-		graph->first_need[needs[i].from + 1]++;
+		graph->needs[from] = (struct indexes){ 0 };
+		FOR_EACH (to, &all) {
+			if (last_needer[to] != from + 1 &&
+			    are_in_one_cycle(graph, graph->members[from].file,
+					     graph->members[to].file))
+				ZONE_ADD(&graph->needs[from], to);
+			last_needer[to] = from + 1;
+		}
 	}
-	for (size_t i = 0; i < graph->audit->member_count; i++)
-		graph->first_need[i + 1] += graph->first_need[i];
 }
 
-/*
- * If a client needs only member START, how far into the repeated cycle does ld get its last member?
- * TAKEN_AT has room for a place for each member.
- */
-static size_t follow_needs(struct graph *graph, size_t start, size_t cycle_size, size_t *taken_at)
+/* If a client needs only member START, how far into the repeated cycle does ld get its last one? */
+static size_t follow_needs(struct graph *graph, size_t start, size_t cycle_size)
 {
-	const struct set_member *members = graph->set->members;
-	const struct need *needs = (const struct need *)graph->needs.data;
-	struct buffer queue = { 0 };
-	size_t last = 0;
+	const struct set_member *members = graph->members;
+	size_t *taken_at = graph->taken_at, last = 0;
 
 	memset(taken_at, 0xff, graph->audit->member_count * sizeof *taken_at);
 	taken_at[start] = graph->place[members[start].file];
-	buffer_add(&queue, &start, sizeof start);
-	for (size_t head = 0; head < queue.size / sizeof start; head++) {
-		size_t from = ((const size_t *)queue.data)[head];
+	graph->queue.count = 0;
+	ZONE_ADD(&graph->queue, start);
+	for (size_t head = 0; head < graph->queue.count; head++) {
+		size_t from = graph->queue.items[head];
 
-		for (size_t i = graph->first_need[from]; i < graph->first_need[from + 1]; i++) {
-			size_t to = needs[i].to;
+		FOR_EACH (to, &graph->needs[from]) {
 			size_t ahead = graph->place[members[to].file] + cycle_size -
 				       graph->place[members[from].file];
 			size_t arrival = taken_at[from] + ahead % cycle_size;
 
 			if (arrival < taken_at[to]) {
 				taken_at[to] = arrival;
-				buffer_add(&queue, &to, sizeof to);
+				ZONE_ADD(&graph->queue, to);
 			}
 		}
 	}
-	for (size_t i = 0; i < queue.size / sizeof start; i++)
-		last = MAX(last, taken_at[((const size_t *)queue.data)[i]]);
-	graph->order.failed |= queue.failed;
-	buffer_release(&queue);
+	FOR_EACH (taken, &graph->queue)
+		last = MAX(last, taken_at[taken]);
 	return last;
 }
 
-static void repeat_cycle(struct graph *graph, size_t file, const struct cycle *cycle)
+static void repeat_cycle(struct graph *graph, size_t file, const struct words *cycle)
 {
-	size_t *taken_at =
-		arena_allocate(&graph->arena, graph->audit->member_count, sizeof(size_t));
 	size_t last = 0;
 
-	graph->order.failed |= !taken_at;
-	for (size_t i = 0; taken_at && i < graph->audit->member_count; i++) {
-		if (are_in_one_cycle(graph, file, graph->set->members[i].file)) {
-			size_t end = follow_needs(graph, i, cycle->file_count, taken_at);
+	for (size_t i = 0; i < graph->audit->member_count; i++) {
+		if (are_in_one_cycle(graph, file, graph->members[i].file)) {
+			size_t end = follow_needs(graph, i, cycle->count);
 
 			last = MAX(last, end);
 		}
 	}
-	for (size_t i = cycle->file_count; i <= last; i++)
-		buffer_add(&graph->order, &cycle->files[i % cycle->file_count], sizeof(char *));
-	buffer_add(&graph->cycles, cycle, sizeof *cycle);
+	for (size_t i = cycle->count; i <= last; i++)
+		ZONE_ADD(&graph->audit->order, cycle->items[i % cycle->count]);
+	ZONE_ADD(&graph->audit->cycles, *cycle);
 }
 
 /* Place a file, with any others of its cycle. */
 static void place_file(struct graph *graph, size_t file)
 {
-	struct cycle cycle = { 0 };
-	size_t start = graph->order.size;
+	struct words cycle = { 0 };
 
 	for (size_t i = 0; i < graph->size; i++) {
 		if (!are_in_one_cycle(graph, file, i))
 			continue;
 		graph->is_placed[i] = true;
-		graph->place[i] = cycle.file_count++;
-		buffer_add(&graph->order, &graph->audit->files[i], sizeof(char *));
+		graph->place[i] = cycle.count;
+		ZONE_ADD(&cycle, graph->audit->files.items[i]);
 	}
-	if (cycle.file_count < 2 || graph->order.failed)
-		return;
-	cycle.files = (void *)arena_copy(&graph->audit->arena, graph->order.data + start,
-					 graph->order.size - start);
-	graph->order.failed |= !cycle.files;
-	if (cycle.files)
+	words_add_all(&graph->audit->order, &cycle);
+	if (cycle.count > 1)
 		repeat_cycle(graph, file, &cycle);
 }
 
@@ -249,8 +223,8 @@ static void place_file(struct graph *graph, size_t file)
 static void place_after_clients(struct graph *graph, size_t file)
 {
 	for (size_t i = 0; i < graph->size; i++)
-		if (!graph->is_placed[i] && graph->reaches[pair(graph, i, file)] &&
-		    !graph->reaches[pair(graph, file, i)])
+		if (!graph->is_placed[i] && reach_of(graph, &graph->vertices[i])[file] &&
+		    !are_in_one_cycle(graph, i, file))
 			place_after_clients(graph, i);
 	place_file(graph, file);
 }
@@ -258,50 +232,33 @@ static void place_after_clients(struct graph *graph, size_t file)
 static void place_files(struct graph *graph)
 {
 	for (size_t i = 0; i < graph->audit->member_count; i++)
-		if (set_member_is_loose(&graph->set->members[i]))
-			place_file(graph, graph->set->members[i].file);
+		if (set_member_is_loose(&graph->members[i]))
+			place_file(graph, graph->members[i].file);
 	for (size_t i = 0; i < graph->size; i++)
 		if (!graph->is_placed[i])
 			place_after_clients(graph, i);
 }
 
-static bool build_order(struct graph *graph)
+void audit_find_order(const struct audit_set *set)
 {
-	struct arena *arena = &graph->arena;
+	size_t size = set->audit->files.count;
+	struct graph graph = {
+		.set = set,
+		.members = set->members.items,
+		.audit = set->audit,
+		.size = size,
+		.vertices = zone_allocate(size, sizeof *graph.vertices),
+		.edges = zone_allocate(size * size, sizeof *graph.edges),
+		.reaches = zone_allocate(size * size, sizeof *graph.reaches),
+		.is_placed = zone_allocate(size, sizeof *graph.is_placed),
+		.place = zone_allocate(size, sizeof *graph.place),
+		.needs = zone_allocate(set->members.count, sizeof *graph.needs),
+		.taken_at = zone_allocate(set->members.count, sizeof *graph.taken_at),
+	};
 
-	graph->edges = arena_allocate(arena, graph->size * graph->size, sizeof *graph->edges);
-	graph->reaches = arena_allocate(arena, graph->size * graph->size, sizeof *graph->reaches);
-	graph->is_placed = arena_allocate(arena, graph->size, sizeof *graph->is_placed);
-	graph->place = arena_allocate(arena, graph->size, sizeof *graph->place);
-	graph->first_need = arena_allocate(arena, graph->audit->member_count + 1, sizeof(size_t));
-	if (!graph->edges || !graph->reaches || !graph->is_placed || !graph->place ||
-	    !graph->first_need)
-		return false;
-
-	add_symbols(graph, false);
-	add_symbols(graph, true);
-	if (graph->needs.failed || graph->dependencies.failed)
-		return false;
-	close_reach(graph);
-	mark_cycles(graph);
-	index_needs(graph);
-	place_files(graph);
-	return true;
-}
-
-bool audit_find_order(const struct audit_set *set)
-{
-	struct audit *audit = set->audit;
-	struct graph graph = { .set = set, .audit = audit, .size = audit->file_count };
-	bool ok = build_order(&graph);
-
-	audit->dependency_count = graph.dependencies.size / sizeof *audit->dependencies;
-	audit->dependencies = list_keep(&graph.dependencies, &audit->arena);
-	audit->cycle_count = graph.cycles.size / sizeof *audit->cycles;
-	audit->cycles = list_keep(&graph.cycles, &audit->arena);
-	audit->order_count = graph.order.size / sizeof *audit->order;
-	audit->order = list_keep(&graph.order, &audit->arena);
-	buffer_release(&graph.needs);
-	arena_release(&graph.arena);
-	return ok && audit->dependencies && audit->cycles && audit->order;
+	add_symbols(&graph, false);
+	add_symbols(&graph, true);
+	find_cycles(&graph);
+	prune_needs(&graph);
+	place_files(&graph);
 }

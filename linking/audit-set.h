@@ -1,12 +1,10 @@
-/* The files under audit, and their global symbols. Each step fails only when memory runs out. */
+/* The files under audit, and their global symbols. Each step runs in the audit's zone. */
 #ifndef COCL_LINKING_AUDIT_SET_H
 #define COCL_LINKING_AUDIT_SET_H
 
 #include <elf.h>
-#include <libiberty/hashtab.h>
 
 #include "linking/audit.h"
-#include "symbols/list.h"
 
 struct set_member {
 	const struct member *member;
@@ -16,29 +14,26 @@ struct set_member {
 
 /* A member that defines a symbol, or needs it. */
 struct mention {
-	struct mention *next;
 	const struct set_member *member;
 	bool is_strong; /* a second such definition is an error */
 };
 
 struct mentions {
-	struct mention *first;
-	struct mention *last;
+	LIST_OF(struct mention);
 };
 
 struct set_symbol {
 	const char *name;
 	struct mentions definitions;
 	struct mentions needs;
-	struct undefined_symbol *undefined; /* NULL unless it stays so */
 };
 
 struct audit_set {
 	struct audit *audit;
-	struct set_member *members;  /* those that could be read, file by file */
-	struct set_symbol **symbols; /* in the order that they were met */
-	size_t symbol_count;
-	htab_t by_name;
+	const struct audit_request *request;
+	LIST(struct set_member) members;   /* those that could be read, file by file */
+	LIST(struct set_symbol *) symbols; /* in the order that they were met */
+	struct map by_name;
 };
 
 static inline bool set_member_is_shared(const struct set_member *member)
@@ -60,13 +55,12 @@ static inline bool symbol_is_offered(const struct symbol *symbol)
 }
 
 /* Enter the global symbols of the members. */
-bool set_index_symbols(struct audit_set *set);
-struct set_symbol *set_find(const struct audit_set *set, const char *name);
+void set_index_symbols(struct audit_set *set);
 
-bool audit_find_duplicates(const struct audit_set *set);
-bool audit_find_undefined(const struct audit_set *set);
-bool audit_find_libraries(const struct audit_set *set, const struct audit_request *request);
-bool audit_find_order(const struct audit_set *set);
-bool audit_find_mixes(const struct audit_set *set);
+void audit_find_duplicates(const struct audit_set *set);
+void audit_find_undefined(const struct audit_set *set);
+void audit_find_libraries(const struct audit_set *set);
+void audit_find_order(const struct audit_set *set);
+void audit_find_mixes(const struct audit_set *set);
 
 #endif

@@ -1,93 +1,51 @@
 /* Which of the libraries that -l can name define what the set leaves undefined. */
-#include <dirent.h>
-#include <glob.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "lib/walk.h"
 #include "linking/audit-set.h"
-#include "symbols/name-text.h"
+#include "linking/folders.h"
+#include "linking/script.h"
 
-#define SCRIPT_SIZE_LIMIT 4096
-#define SCRIPT_DEPTH_LIMIT 2
+/* A script that stands for a library is short and shallow. */
+#define STAND_IN_SIZE_LIMIT 4096
+#define STAND_IN_DEPTH_LIMIT 2
 
 struct candidate {
 	struct system_library library;
-	struct undefined_symbol **offers;
-	size_t offer_count;
+	LIST(struct undefined_symbol *) offers;
 	size_t export_count;
 	bool is_static;
 };
 
 struct finder {
-	const struct audit_set *set;
-	struct arena *arena;
+	struct audit *audit;
 	uint16_t machine;
-	glob_t folders;
-	struct buffer candidates; /* pointers */
-	struct buffer chosen;	  /* pointers to their libraries */
-
-	/* Of the library that is being read. */
-	struct buffer offers;
-	size_t export_count;
+	struct map undefined; /* the audit's, by name */
+	struct words folders;
+	LIST(struct candidate *) candidates;
+	struct candidate *present; /* the one that is being read */
 };
 
-static void add_folders(struct finder *finder, const char *pattern)
+static struct words list_folders(const struct audit_request *request)
 {
-	int flags = GLOB_ONLYDIR | (finder->folders.gl_pathc > 0 ? GLOB_APPEND : 0);
+	struct words folders = words_split(getenv("LIBRARY_PATH"), ":");
+	struct words usual = folders_of_compiler();
 
-	glob(pattern, flags, NULL, &finder->folders);
-}
-
-/* TEXT is a path, or several with SEPARATOR between them. */
-static void add_named_folders(struct finder *finder, const char *text, char separator)
-{
-	struct buffer pattern = { 0 };
-
-	for (const char *at = text; at; at = *at ? at + 1 : NULL) {
-		if (*at && *at != separator) {
-			buffer_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-		} else if (pattern.size > 0 && !pattern.failed) {
-			add_folders(finder, pattern.data);
-			buffer_truncate(&pattern, 0);
-		}
-	}
-	finder->chosen.failed |= pattern.failed;
-	buffer_release(&pattern);
-}
-
-static void list_folders(struct finder *finder, const struct audit_request *request)
-{
-	static const char *const patterns[] = {
-		"/usr/lib/gcc/*/*", "/usr/local/lib", "/usr/lib/*-linux-*",
-		"/usr/lib64",	    "/usr/lib",
-	};
-
-	for (size_t i = 0; i < request->library_folder_count; i++)
-		add_named_folders(finder, request->library_folders[i], '\0');
-	add_named_folders(finder, getenv("LIBRARY_PATH"), ':');
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		add_folders(finder, patterns[i]);
-}
-
-/* The three parts joined, in the arena. */
-static const char *join(struct finder *finder, const char *first, const char *second,
-			const char *third)
-{
-	struct buffer text = { 0 };
-
-	buffer_printf(&text, "%s%s%s", first, second, third);
-	const char *kept = list_keep(&text, finder->arena);
-	finder->chosen.failed |= !kept;
-	return kept ? kept : "";
+	for (size_t i = request->library_folder_count; i--;)
+		if (*request->library_folders[i])
+			words_splice(&folders, 0, 0, WORDS(request->library_folders[i]));
+	FOR_EACH (folder, &usual)
+		words_add_new(&folders, path_resolve(folder));
+	return folders;
 }
 
 static void note_definition(struct finder *finder, const char *name)
 {
-	const struct set_symbol *symbol = set_find(finder->set, name);
+	struct undefined_symbol *symbol = map_get_name(&finder->undefined, name);
 
-	finder->export_count++;
-	if (symbol && symbol->undefined && !symbol->undefined->library)
-		buffer_add(&finder->offers, &symbol->undefined, sizeof symbol->undefined);
+	finder->present->export_count++;
+	if (symbol && !symbol->library)
+		ZONE_ADD(&finder->present->offers, symbol);
 }
 
 static void read_binary(struct finder *finder, struct input *input)
@@ -113,18 +71,16 @@ static void read_binary(struct finder *finder, struct input *input)
 static void read_library(struct finder *finder, const char *path, unsigned depth);
 
 /* libc.so and others are linker scripts, such as "GROUP ( /lib/libc.so.6 libgcc_s.so.1 )". */
-static void read_script(struct finder *finder, const struct member *script, unsigned depth)
+static void read_script(struct finder *finder, const struct member *member, unsigned depth)
 {
-	char text[SCRIPT_SIZE_LIMIT + 1] = "";
-	char *rest = text;
+	struct script script = script_read(member);
 
-	memcpy(text, script->data, script->size);
-	for (const char *word; (word = strsep(&rest, " \t\r\n(),"));) {
-		if (word[0] == '/')
-			read_library(finder, word, depth + 1);
-		for (size_t i = 0; starts_with(word, "lib") && i < finder->folders.gl_pathc; i++)
-			read_library(finder, join(finder, finder->folders.gl_pathv[i], "/", word),
-				     depth + 1);
+	FOR_EACH (input, &script) {
+		if (input.word[0] == '/')
+			read_library(finder, input.word, depth + 1);
+		else if (!text_starts(input.word, "-l"))
+			FOR_EACH (folder, &finder->folders)
+				read_library(finder, path_join(folder, input.word), depth + 1);
 	}
 }
 
@@ -138,8 +94,8 @@ static void read_library(struct finder *finder, const char *path, unsigned depth
 		return;
 	if (input.member_count > 0 && member_is_elf(input.members))
 		read_binary(finder, &input);
-	else if (!input.is_archive && input.file.size <= SCRIPT_SIZE_LIMIT &&
-		 depth < SCRIPT_DEPTH_LIMIT)
+	else if (!input.is_archive && input.file.size <= STAND_IN_SIZE_LIMIT &&
+		 depth < STAND_IN_DEPTH_LIMIT)
 		read_script(finder, input.members, depth);
 	input_close(&input);
 }
@@ -147,43 +103,26 @@ static void read_library(struct finder *finder, const char *path, unsigned depth
 /* PATH ends with libNAME.so or libNAME.a. NULL if it defines nothing that is wanted. */
 static struct candidate *examine(struct finder *finder, const char *path)
 {
-	finder->export_count = 0;
-	read_library(finder, path, 0);
-	finder->chosen.failed |= finder->offers.failed;
-	if (finder->offers.size == 0)
-		return NULL;
+	struct candidate *candidate = finder->present = ZONE_NEW(struct candidate);
+	const char *name = path_name(path) + strlen("lib"), *extension = strrchr(name, '.');
 
-	const char *name = basename(path) + strlen("lib"), *extension = strrchr(name, '.');
-	const char *stem = arena_copy(finder->arena, name, extension - name);
-	struct candidate *candidate = arena_allocate(finder->arena, 1, sizeof *candidate);
-	size_t offer_count = finder->offers.size / sizeof *candidate->offers;
-	struct undefined_symbol **offers = list_keep(&finder->offers, finder->arena);
-	if (!stem || !candidate || !offers) {
-		finder->chosen.failed = true;
-		return NULL;
-	}
-	*candidate = (struct candidate){
-		.library = { .path = join(finder, path, "", ""),
-			     .flag = join(finder, "-l", stem, "") },
-		.offers = offers,
-		.offer_count = offer_count,
-		.export_count = finder->export_count,
-		.is_static = strcmp(extension, ".a") == 0,
-	};
-	return candidate;
+	read_library(finder, path, 0);
+	candidate->library.path = text_format("%s", path);
+	candidate->library.flag = text_format("-l%.*s", (int)(extension - name), name);
+	candidate->is_static = text_is(extension, ".a");
+	return candidate->offers.count ? candidate : NULL;
 }
 
 static void choose(struct finder *finder, struct candidate *candidate)
 {
 	struct system_library *library = &candidate->library;
 
-	for (size_t i = 0; i < candidate->offer_count; i++) {
-		if (!candidate->offers[i]->library) {
-			candidate->offers[i]->library = library;
+	FOR_EACH (symbol, &candidate->offers)
+		if (!symbol->library) {
+			symbol->library = library;
 			library->symbol_count++;
 		}
-	}
-	buffer_add(&finder->chosen, &library, sizeof library);
+	ZONE_ADD(&finder->audit->libraries, library);
 }
 
 /* These come first: others export their symbols too, such as sanitizers and allocators. */
@@ -200,9 +139,10 @@ static void choose_standard_libraries(struct finder *finder)
 	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
 		struct candidate *candidate = NULL;
 
-		for (size_t j = 0; !candidate && j < finder->folders.gl_pathc; j++)
-			candidate = examine(finder, join(finder, finder->folders.gl_pathv[j], "/",
-							 libraries[i].file));
+		FOR_EACH (folder, &finder->folders)
+			if (!candidate)
+				candidate = examine(
+					finder, text_format("%s/%s", folder, libraries[i].file));
 		if (candidate) {
 			candidate->library.is_implicit = libraries[i].is_implicit;
 			choose(finder, candidate);
@@ -211,43 +151,32 @@ static void choose_standard_libraries(struct finder *finder)
 }
 
 /* -l takes libx.so rather than the libx.a beside it. */
-static bool is_library(struct finder *finder, const char *path)
+static bool is_library(const char *path)
 {
-	const char *extension = strrchr(basename(path), '.');
+	int stem_size = (int)(strlen(path) - strlen(".a"));
 
-	if (!starts_with(basename(path), "lib") || !extension)
-		return false;
-	if (strcmp(extension, ".a") != 0)
-		return strcmp(extension, ".so") == 0;
-
-	const char *stem = arena_copy(finder->arena, path, extension - path);
-	return stem && access(join(finder, stem, ".so", ""), F_OK) != 0;
+	return text_fits(path_name(path), "lib*.so") ||
+	       (text_fits(path_name(path), "lib*.a") &&
+		!path_exists(text_format("%.*s.so", stem_size, path)));
 }
 
-static void gather_candidates(struct finder *finder, const char *folder)
+static bool add_candidate(const struct walk_entry *entry, void *data)
 {
-	struct dirent **entries;
-	int count = scandir(folder, &entries, NULL, alphasort);
+	struct finder *finder = data;
+	struct candidate *candidate =
+		entry->depth && is_library(entry->path) ? examine(finder, entry->path) : NULL;
 
-	for (int i = 0; i < count; i++) {
-		const char *path = join(finder, folder, "/", entries[i]->d_name);
-		struct candidate *candidate =
-			is_library(finder, path) ? examine(finder, path) : NULL;
-
-		if (candidate)
-			buffer_add(&finder->candidates, &candidate, sizeof candidate);
-		free(entries[i]);
-	}
-	if (count >= 0)
-		free(entries);
+	if (candidate)
+		ZONE_ADD(&finder->candidates, candidate);
+	return true;
 }
 
 static size_t count_useful_offers(const struct candidate *candidate)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < candidate->offer_count; i++)
-		count += !candidate->offers[i]->library;
+	FOR_EACH (symbol, &candidate->offers)
+		count += !symbol->library;
 	return count;
 }
 
@@ -263,20 +192,18 @@ static bool is_better(const struct candidate *left, const struct candidate *righ
 
 static struct candidate *best_candidate(const struct finder *finder)
 {
-	struct candidate *const *candidates = (struct candidate *const *)finder->candidates.data;
 	struct candidate *best = NULL;
 
-	for (size_t i = 0; i < finder->candidates.size / sizeof *candidates; i++)
-		if (count_useful_offers(candidates[i]) > 0 &&
-		    (!best || is_better(candidates[i], best)))
-			best = candidates[i];
+	FOR_EACH (candidate, &finder->candidates)
+		if (count_useful_offers(candidate) > 0 && (!best || is_better(candidate, best)))
+			best = candidate;
 	return best;
 }
 
 static bool any_is_unresolved(const struct audit *audit)
 {
-	for (size_t i = 0; i < audit->undefined_count; i++)
-		if (!audit->undefined[i].library)
+	FOR_EACH (symbol, &audit->undefined)
+		if (!symbol.library)
 			return true;
 	return false;
 }
@@ -284,34 +211,30 @@ static bool any_is_unresolved(const struct audit *audit)
 static uint16_t machine_of(const struct audit_set *set)
 {
 	for (size_t i = 0; i < set->audit->member_count; i++)
-		if (set->members[i].object.machine != EM_NONE)
-			return set->members[i].object.machine;
+		if (set->members.items[i].object.machine != EM_NONE)
+			return set->members.items[i].object.machine;
 
 	/* Bitcode may be for anything; most likely it is for this machine. */
-	bool is_bitcode = set->members[0].object.format == FORMAT_BITCODE;
+	bool is_bitcode = set->members.items[0].object.format == FORMAT_BITCODE;
 	return is_bitcode ? EM_X86_64 : EM_NONE;
 }
 
-bool audit_find_libraries(const struct audit_set *set, const struct audit_request *request)
+void audit_find_libraries(const struct audit_set *set)
 {
 	struct audit *audit = set->audit;
 
-	if (audit->undefined_count == 0)
-		return true;
+	if (audit->undefined.count == 0)
+		return;
 
-	struct finder finder = { .set = set, .arena = &audit->arena, .machine = machine_of(set) };
-	list_folders(&finder, request);
+	struct finder finder = { .audit = audit,
+				 .machine = machine_of(set),
+				 .folders = list_folders(set->request) };
+	for (size_t i = 0; i < audit->undefined.count; i++)
+		*zone_slot(&finder.undefined, audit->undefined.items[i].name) =
+			&audit->undefined.items[i];
 	choose_standard_libraries(&finder);
-	for (size_t i = 0; any_is_unresolved(audit) && i < finder.folders.gl_pathc; i++)
-		gather_candidates(&finder, finder.folders.gl_pathv[i]);
+	FOR_EACH (folder, any_is_unresolved(audit) ? &finder.folders : NULL)
+		walk_folder(folder, 1, add_candidate, &finder);
 	for (struct candidate *best; (best = best_candidate(&finder));)
 		choose(&finder, best);
-
-	finder.chosen.failed |= finder.candidates.failed;
-	globfree(&finder.folders);
-	buffer_release(&finder.candidates);
-	buffer_release(&finder.offers);
-	audit->library_count = finder.chosen.size / sizeof *audit->libraries;
-	audit->libraries = list_keep(&finder.chosen, &audit->arena);
-	return audit->libraries != NULL;
 }

@@ -1,36 +1,21 @@
 #include "linking/audit.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "linking/audit-set.h"
 
-/* Lists that grow while the files are read. */
-struct reading {
-	struct audit *audit;
-	struct buffer members;
-	struct buffer non_pic;
-	struct buffer index_faults;
-	struct buffer errors;
-};
-
-static void add_error(struct reading *reading, const struct error *error)
+static void add_error(struct audit *audit, const struct error *error)
 {
-	const char *text = arena_copy(&reading->audit->arena, error->text, strlen(error->text));
-
-	reading->errors.failed |= !text;
-	buffer_add(&reading->errors, &text, sizeof text);
+	ZONE_ADD(&audit->errors, text_format("%s", error->text));
 }
 
-static void check_position(struct reading *reading, const struct member *member)
+static void check_position(struct audit *audit, const struct member *member)
 {
 	struct non_pic_member found = { .label = member->label };
 	struct error error;
 
 	if (!object_find_position(&found.evidence, member, &error))
-		add_error(reading, &error);
+		add_error(audit, &error);
 	else if (found.evidence.position != POSITION_INDEPENDENT)
-		buffer_add(&reading->non_pic, &found, sizeof found);
+		ZONE_ADD(&audit->non_pic, found);
 }
 
 static bool offers_symbols(const struct object *object)
@@ -42,8 +27,9 @@ static bool offers_symbols(const struct object *object)
 }
 
 /* Returns whether it defines anything. */
-static bool read_member(struct reading *reading, size_t file, const struct member *member)
+static bool read_member(struct audit_set *set, size_t file, const struct member *member)
 {
+	struct audit *audit = set->audit;
 	struct set_member entry = { .member = member, .file = file };
 	struct error error;
 
@@ -51,30 +37,28 @@ static bool read_member(struct reading *reading, size_t file, const struct membe
 	if (member->name && !member->problem && !member_is_elf(member) &&
 	    !member_is_foreign(member))
 		return false;
-	if (!object_read(&entry.object, member, TABLE_LINKED, &reading->audit->arena, &error)) {
-		add_error(reading, &error);
+	if (!object_read(&entry.object, member, TABLE_LINKED, &audit->tables, &error)) {
+		add_error(audit, &error);
 		return false;
 	}
-	buffer_add(&reading->members, &entry, sizeof entry);
+	ZONE_ADD(&set->members, entry);
 	if (entry.object.format == FORMAT_ELF)
-		check_position(reading, member);
+		check_position(audit, member);
 	return offers_symbols(&entry.object);
 }
 
 /* A flag for each member, or NULL if there is no index to read. */
-static const bool *find_indexed_members(struct reading *reading, struct input *input)
+static const bool *find_indexed_members(struct audit *audit, struct input *input)
 {
-	bool *is_indexed =
-		arena_allocate(&reading->audit->arena, input->member_count, sizeof(bool));
+	bool *is_indexed = zone_allocate(input->member_count, sizeof(bool));
 	struct index_entry *entries;
 	struct error error;
 	size_t count;
 
-	reading->errors.failed |= !is_indexed;
-	if (!is_indexed || !input->has_index)
+	if (!input->has_index)
 		return NULL;
 	if (!input_read_index(input, &entries, &count, &error)) {
-		add_error(reading, &error);
+		add_error(audit, &error);
 		return NULL;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -83,107 +67,98 @@ static const bool *find_indexed_members(struct reading *reading, struct input *i
 	return is_indexed;
 }
 
-static void read_members(struct reading *reading, size_t file)
+static void read_members(struct audit_set *set, size_t file)
 {
-	struct input *input = &reading->audit->inputs[file];
-	const bool *is_indexed = find_indexed_members(reading, input);
+	struct audit *audit = set->audit;
+	struct input *input = &audit->inputs[file];
+	const bool *is_indexed = find_indexed_members(audit, input);
 	struct index_fault fault = { .file = input->path };
 	struct error error;
 
 	for (size_t i = 0; i < input->member_count; i++)
-		if (read_member(reading, file, &input->members[i]) && is_indexed && !is_indexed[i])
+		if (read_member(set, file, &input->members[i]) && is_indexed && !is_indexed[i])
 			fault.left_out = input->members[i].name;
 	if (fault.left_out || (input->is_archive && input->member_count > 0 && !input->has_index))
-		buffer_add(&reading->index_faults, &fault, sizeof fault);
+		ZONE_ADD(&audit->index_faults, fault);
 	if (input->problem) {
 		error_set(&error, input->path, 0, "%s", input->problem);
-		add_error(reading, &error);
+		add_error(audit, &error);
 	}
 }
 
 static bool is_repeat(const struct audit *audit, const struct stat *status)
 {
-	for (size_t i = 0; i < audit->file_count; i++)
+	for (size_t i = 0; i < audit->files.count; i++)
 		if (audit->inputs[i].file.status.st_ino == status->st_ino &&
 		    audit->inputs[i].file.status.st_dev == status->st_dev)
 			return true;
 	return false;
 }
 
-static void read_file(struct reading *reading, const char *path)
+static void read_file(struct audit_set *set, const char *path)
 {
-	struct audit *audit = reading->audit;
-	struct input *input = &audit->inputs[audit->file_count];
+	struct audit *audit = set->audit;
+	struct input *input = &audit->inputs[audit->files.count];
 	struct error error;
 
 	if (!input_open(input, path, &error)) {
-		add_error(reading, &error);
+		add_error(audit, &error);
 	} else if (is_repeat(audit, &input->file.status)) {
 		input_close(input);
 	} else {
-		audit->files[audit->file_count] = input->path;
-		read_members(reading, audit->file_count++);
+		ZONE_ADD(&audit->files, input->path);
+		read_members(set, audit->files.count - 1);
 	}
 }
 
-static bool read_files(struct audit_set *set, const struct audit_request *request)
+static bool run_steps(void *data, struct error *error)
 {
-	struct audit *audit = set->audit;
-	struct reading reading = { .audit = audit };
+	struct audit_set *set = data;
+	const struct audit_request *request = set->request;
 
-	audit->inputs = arena_allocate(&audit->arena, request->path_count, sizeof *audit->inputs);
-	audit->files = arena_allocate(&audit->arena, request->path_count, sizeof *audit->files);
-	if (!audit->inputs || !audit->files)
-		return false;
+	if (request->path_count > AUDIT_FILE_LIMIT)
+		return error_set(error, NULL, 0, "cannot audit more than %d files",
+				 AUDIT_FILE_LIMIT);
+	set->audit->inputs = zone_allocate(request->path_count, sizeof *set->audit->inputs);
 	for (size_t i = 0; i < request->path_count; i++)
-		read_file(&reading, request->paths[i]);
-
-	audit->member_count = reading.members.size / sizeof *set->members;
-	set->members = list_keep(&reading.members, &audit->arena);
-	audit->non_pic_count = reading.non_pic.size / sizeof *audit->non_pic;
-	audit->non_pic = list_keep(&reading.non_pic, &audit->arena);
-	audit->index_fault_count = reading.index_faults.size / sizeof *audit->index_faults;
-	audit->index_faults = list_keep(&reading.index_faults, &audit->arena);
-	audit->error_count = reading.errors.size / sizeof *audit->errors;
-	audit->errors = list_keep(&reading.errors, &audit->arena);
-	return set->members && audit->non_pic && audit->index_faults && audit->errors;
+		read_file(set, request->paths[i]);
+	set->audit->member_count = set->members.count;
+	set_index_symbols(set);
+	audit_find_duplicates(set);
+	audit_find_undefined(set);
+	audit_find_libraries(set);
+	audit_find_order(set);
+	audit_find_mixes(set);
+	return true;
 }
 
 bool audit_run(struct audit *audit, const struct audit_request *request, struct error *error)
 {
-	struct audit_set set = { .audit = audit };
+	struct audit_set set = { .audit = audit, .request = request };
 
 	*audit = (struct audit){ 0 };
-	if (request->path_count > AUDIT_FILE_LIMIT)
-		return error_set(error, NULL, 0, "cannot audit more than %d files",
-				 AUDIT_FILE_LIMIT);
-
-	bool ok = read_files(&set, request) && set_index_symbols(&set) &&
-		  audit_find_duplicates(&set) && audit_find_undefined(&set) &&
-		  audit_find_libraries(&set, request) && audit_find_order(&set) &&
-		  audit_find_mixes(&set);
-	if (set.by_name)
-		htab_delete(set.by_name);
-	return ok || error_set(error, NULL, ENOMEM, "cannot audit");
+	return zone_run(&audit->zone, run_steps, &set, error);
 }
 
 void audit_release(struct audit *audit)
 {
-	for (size_t i = 0; i < audit->file_count; i++)
+	for (size_t i = 0; i < audit->files.count; i++)
 		input_close(&audit->inputs[i]);
-	arena_release(&audit->arena);
+	arena_release(&audit->tables);
+	zone_release(&audit->zone);
 }
 
 bool audit_has_findings(const struct audit *audit)
 {
-	for (size_t i = 0; i < audit->undefined_count; i++)
-		if (!audit->undefined[i].library)
+	FOR_EACH (symbol, &audit->undefined)
+		if (!symbol.library)
 			return true;
-	for (size_t i = 0; i < audit->non_pic_count; i++)
-		if (audit->non_pic[i].evidence.position == POSITION_FIXED)
+	FOR_EACH (member, &audit->non_pic)
+		if (member.evidence.position == POSITION_FIXED)
 			return true;
 	for (size_t i = 0; i < MIX_KIND_COUNT; i++)
 		if (audit->mixes[i].variant_count > 1)
 			return true;
-	return audit->duplicate_count > 0 || audit->cycle_count > 0 || audit->index_fault_count > 0;
+	return audit->duplicates.count > 0 || audit->cycles.count > 0 ||
+	       audit->index_faults.count > 0;
 }

@@ -2,6 +2,7 @@
 #ifndef COCL_LINKING_AUDIT_H
 #define COCL_LINKING_AUDIT_H
 
+#include "lib/text.h"
 #include "symbols/object.h"
 
 #define AUDIT_FILE_LIMIT 4096
@@ -23,8 +24,7 @@ struct undefined_symbol {
 
 struct duplicate {
 	const char *name;
-	const char **definers;
-	size_t definer_count;
+	struct words definers;
 };
 
 struct dependency {
@@ -33,11 +33,6 @@ struct dependency {
 	const char *example; /* a symbol that FROM needs and TO defines */
 	size_t symbol_count;
 	bool is_in_cycle;
-};
-
-struct cycle {
-	const char **files;
-	size_t file_count;
 };
 
 enum mix_kind {
@@ -73,33 +68,24 @@ struct index_fault {
 };
 
 struct audit {
-	const char **files; /* each once, in the order given */
-	size_t file_count;
+	struct words files; /* each once, in the order given */
 	size_t member_count;
 
-	struct undefined_symbol *undefined; /* by name */
-	size_t undefined_count;
-	struct system_library **libraries;
-	size_t library_count;
-	struct duplicate *duplicates; /* by name */
-	size_t duplicate_count;
-	struct dependency *dependencies;
-	size_t dependency_count;
-	struct cycle *cycles;
-	size_t cycle_count;
-	const char **order; /* the files of a cycle come again, as often as any client needs */
-	size_t order_count;
+	LIST(struct undefined_symbol) undefined; /* by name */
+	LIST(struct system_library *) libraries;
+	LIST(struct duplicate) duplicates; /* by name */
+	LIST(struct dependency) dependencies;
+	LIST(struct words) cycles;
+	struct words order; /* the files of a cycle come again, as often as any client needs */
 	struct mix mixes[MIX_KIND_COUNT];
-	struct non_pic_member *non_pic;
-	size_t non_pic_count;
-	struct index_fault *index_faults;
-	size_t index_fault_count;
-	const char **errors; /* files and members that could not be read */
-	size_t error_count;
+	LIST(struct non_pic_member) non_pic;
+	LIST(struct index_fault) index_faults;
+	struct words errors; /* files and members that could not be read */
 
 	/* Private. */
 	struct input *inputs;
-	struct arena arena;
+	struct arena tables; /* libelf and LLVM fill it, so running out must not jump past them */
+	struct zone zone;
 };
 
 struct audit_request {

@@ -5,8 +5,25 @@ enum {
 	LARGE_LIBRARY_SIZE = 1 << 20,
 };
 
-static struct table open_binaries;
-static struct binary *last_opened;
+struct open_binaries {
+	struct map by_path;
+	LIST(struct binary *) all;
+	struct arena tables; /* libelf and LLVM fill it, so running out must not jump past them */
+};
+
+static void close_binaries(void *object)
+{
+	struct open_binaries *binaries = object;
+
+	FOR_EACH (binary, &binaries->all)
+		input_close(&binary->input);
+	arena_release(&binaries->tables);
+}
+
+static struct open_binaries *open_binaries(void)
+{
+	return ZONE_STATE(struct open_binaries, close_binaries);
+}
 
 static bool has_magic(const struct member *member, const char *magic)
 {
@@ -32,7 +49,7 @@ static void read_bitcode(struct unit *unit, enum content content)
 	struct error error;
 
 	unit->content = content;
-	if (object_read(&object, unit->member, TABLE_STATIC, pool_arena(), &error)) {
+	if (object_read(&object, unit->member, TABLE_STATIC, &open_binaries()->tables, &error)) {
 		unit->object.symbols = object.symbols;
 		unit->object.symbol_count = object.symbol_count;
 	}
@@ -43,12 +60,14 @@ static void read_elf(struct unit *unit)
 	struct object *object = &unit->object;
 	struct error error;
 
-	if (!object_read_elf(object, unit->member, TABLE_LINKED, pool_arena(), &error)) {
+	if (!object_read_elf(object, unit->member, TABLE_LINKED, &open_binaries()->tables,
+			     &error)) {
 		unit->problem = text_format("%s", error.text);
 		*object = (struct object){ 0 };
 	} else if (object->type == ET_EXEC) {
 		unit->content = CONTENT_EXECUTABLE;
-		if (!object_read_elf(object, unit->member, TABLE_DYNAMIC, pool_arena(), &error))
+		if (!object_read_elf(object, unit->member, TABLE_DYNAMIC, &open_binaries()->tables,
+				     &error))
 			object->symbol_count = 0;
 	} else if (object->type == ET_DYN) {
 		unit->content = CONTENT_SHARED;
@@ -124,20 +143,19 @@ bool units_are_identical(const struct unit *unit, const struct unit *other)
 
 struct binary *binary_open(const char *path)
 {
-	void **slot = table_slot(&open_binaries, path);
+	void **slot = zone_slot(&open_binaries()->by_path, path);
 	struct error error;
 
 	if (*slot || !path_is_file(path))
 		return *slot;
 
-	struct binary *binary = POOL_NEW(struct binary);
+	struct binary *binary = ZONE_NEW(struct binary);
 	struct input *input = &binary->input;
 	if (!input_open(input, path, &error))
 		return NULL;
-	binary->opened_before = last_opened;
-	last_opened = binary;
+	ZONE_ADD(&open_binaries()->all, binary);
 	binary->path = path;
-	binary->units = pool_allocate(input->member_count, sizeof *binary->units);
+	binary->units = zone_allocate(input->member_count, sizeof *binary->units);
 	for (size_t i = 0; i < input->member_count; i++)
 		binary->units[i] = (struct unit){ .binary = binary,
 						  .member = &input->members[i],
@@ -151,14 +169,17 @@ struct binary *binary_open(const char *path)
 
 void binary_forget_paths(void)
 {
-	open_binaries = (struct table){ 0 };
+	open_binaries()->by_path = (struct map){ 0 };
 }
 
-void binary_close_all(void)
+struct dynamic_facts binary_dynamic_facts(struct binary *binary)
 {
-	for (; last_opened; last_opened = last_opened->opened_before)
-		input_close(&last_opened->input);
-	binary_forget_paths();
+	return member_dynamic_facts(unit_member(binary_unit(binary)));
+}
+
+struct reader unit_section(const struct unit *unit, const char *patterns)
+{
+	return member_section(unit_member(unit), patterns);
 }
 
 bool symbol_is_export(const struct symbol *symbol)
@@ -192,7 +213,7 @@ static void offer_exports(struct offers *offers, struct unit *unit)
 		const struct symbol *symbol = &object->symbols[i];
 
 		if (symbol_is_export(symbol) && (!symbol->version || symbol->is_default_version))
-			LIST_ADD(offers, ((struct offer){ symbol->name, unit }));
+			ZONE_ADD(offers, ((struct offer){ symbol->name, unit }));
 	}
 }
 
@@ -209,7 +230,7 @@ static bool offer_index(struct offers *offers, struct binary *binary)
 			struct unit *unit =
 				&binary->units[entries[i].member - binary->input.members];
 
-			LIST_ADD(offers, ((struct offer){ entries[i].symbol, unit }));
+			ZONE_ADD(offers, ((struct offer){ entries[i].symbol, unit }));
 		}
 	return true;
 }
@@ -218,7 +239,7 @@ const struct offers *binary_offers(struct binary *binary)
 {
 	if (binary->offers)
 		return binary->offers;
-	binary->offers = POOL_NEW(struct offers);
+	binary->offers = ZONE_NEW(struct offers);
 	if (!offer_index(binary->offers, binary))
 		for (size_t i = 0; i < binary->input.member_count; i++)
 			offer_exports(binary->offers, &binary->units[i]);
@@ -258,27 +279,27 @@ const struct object *unit_all_symbols(struct unit *unit)
 	if (binary->content != CONTENT_SHARED && binary->content != CONTENT_EXECUTABLE)
 		return &unit->object;
 	if (!binary->all_symbols) {
-		binary->all_symbols = POOL_NEW(struct object);
+		binary->all_symbols = ZONE_NEW(struct object);
 		if (!object_read_elf(binary->all_symbols, unit_member(unit), TABLE_STATIC,
-				     pool_arena(), &error) ||
+				     &open_binaries()->tables, &error) ||
 		    !binary->all_symbols->has_table)
 			binary->all_symbols = &unit->object;
 	}
 	return binary->all_symbols;
 }
 
-static struct table *index_exports(const struct object *object)
+static struct map *index_exports(const struct object *object)
 {
-	struct table *exports = POOL_NEW(struct table);
+	struct map *exports = ZONE_NEW(struct map);
 
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		if (!symbol_is_export(&object->symbols[i]))
 			continue;
 
-		void **slot = table_slot(exports, object->symbols[i].name);
+		void **slot = zone_slot(exports, object->symbols[i].name);
 		if (!*slot)
-			*slot = POOL_NEW(struct symbol_list);
-		LIST_ADD((struct symbol_list *)*slot, &object->symbols[i]);
+			*slot = ZONE_NEW(struct symbol_list);
+		ZONE_ADD((struct symbol_list *)*slot, &object->symbols[i]);
 	}
 	return exports;
 }
@@ -291,7 +312,7 @@ const struct symbol *binary_find_export(struct binary *binary, const char *name,
 	if (!binary->exports)
 		binary->exports = index_exports(&binary_unit(binary)->object);
 
-	const struct symbol_list *definitions = table_get(binary->exports, name);
+	const struct symbol_list *definitions = map_get_name(binary->exports, name);
 	if (!definitions)
 		return NULL;
 	FOR_EACH (symbol, definitions)
@@ -352,4 +373,22 @@ const struct unit *binary_lost_member(const struct binary *archive)
 		if (archive->input.members[i].problem)
 			return &archive->units[i];
 	return NULL;
+}
+
+const char *path_library_stem(const char *path)
+{
+	const char *name = path_name(path);
+
+	if (text_starts(name, "lib"))
+		name += strlen("lib");
+	const char *end = strstr(name, ".so");
+	if (!end)
+		end = strchrnul(name, '.');
+
+	const char *version = end;
+	while (version > name && strchr("0123456789.", version[-1]))
+		version--;
+	if (version < end && version > name + 1 && version[-1] == '-')
+		end = version - 1;
+	return text_copy(name, end - name);
 }

@@ -1,12 +1,10 @@
-/* The files that a linker or a loader reads. Each is opened once, and read as far as needed. */
+/* The files that a linker or a loader reads. A zone opens each once, and reads what is needed. */
 #ifndef COCL_LINKING_BINARY_H
 #define COCL_LINKING_BINARY_H
 
 #include <elf.h>
 
-#include "lib/reader.h"
-#include "lib/text.h"
-#include "symbols/object.h"
+#include "symbols/elf-parts.h"
 
 enum content {
 	CONTENT_UNKNOWN,
@@ -50,23 +48,6 @@ struct offers {
 	LIST_OF(struct offer);
 };
 
-/* What the loader reads in an executable or a shared library. */
-struct dynamic_facts {
-	const char *interpreter; /* or NULL, as the next two */
-	const char *rpath;
-	const char *runpath;
-	bool skips_default_folders;
-	struct words versions; /* those that it defines */
-	struct {
-		LIST_OF(struct version_need);
-	} version_needs;
-};
-
-struct version_need {
-	const char *library;
-	const char *version;
-};
-
 struct binary {
 	const char *path;
 	enum content content;
@@ -74,11 +55,10 @@ struct binary {
 	struct unit *units; /* one for each of input.members */
 
 	/* Private. */
-	struct binary *opened_before;
 	const char *unmapped_path; /* in full, while the file is not mapped */
 	struct offers *offers;
 	struct object *all_symbols;
-	struct table *exports;
+	struct map *exports;
 };
 
 /* NULL if PATH is not a file that can be read. */
@@ -86,9 +66,6 @@ struct binary *binary_open(const char *path);
 
 /* Call this on changing the working folder. */
 void binary_forget_paths(void);
-
-/* Close every file that was opened. Nothing that was read from one may be used again. */
-void binary_close_all(void);
 
 /* Returns UNIT, with its content and symbols read. */
 struct unit *unit_read(struct unit *unit);
@@ -128,18 +105,16 @@ const char *binary_architecture_name(struct binary *binary);
 /* The name that programs record for a shared library. */
 const char *binary_soname(struct binary *binary);
 
+/* "z" for "/lib/libz.so.1", "libz-1.2.so" and "libz.a". */
+const char *path_library_stem(const char *path);
+
 bool symbol_is_export(const struct symbol *symbol);
 bool symbol_is_strong_export(const struct symbol *symbol);
 bool symbol_is_strong_import(const struct symbol *symbol);
 bool symbol_is_hidden(const struct symbol *symbol);
 
-/* In binary-elf.c. */
+/* As member_dynamic_facts and member_section. */
 struct dynamic_facts binary_dynamic_facts(struct binary *binary);
-
-/*
- * The first section whose name fits one of PATTERNS, as for text_fits. It has failed if none. With
- * no section headers, ".rodata" and ".nv_fatbin" still give bytes that hold those.
- */
 struct reader unit_section(const struct unit *unit, const char *patterns);
 
 #endif

@@ -11,7 +11,7 @@ static void spell_option(const struct command *command, const struct words *opti
 	FOR_EACH (word, option)
 		has_comma |= strchr(word, ',') != NULL;
 	if (command->driver != DRIVER_NVCC && !has_comma) {
-		LIST_ADD(spelled, text_format("-Wl,%s", words_join(option, ",")));
+		ZONE_ADD(spelled, text_format("-Wl,%s", words_join(option, ",")));
 		return;
 	}
 	FOR_EACH (word, option)
@@ -36,7 +36,7 @@ static struct words spell(const struct command *command, const struct words *lin
 		const char *word = linker_words->items[i];
 
 		if (command->driver == DRIVER_LINKER || driver_passes_on(command, word))
-			LIST_ADD(&spelled, word);
+			ZONE_ADD(&spelled, word);
 		else if (text_fits(word, VALUE_OPTIONS) && i + 1 < linker_words->count)
 			spell_option(command, WORDS(word, linker_words->items[++i]), &spelled);
 		else
@@ -104,10 +104,10 @@ static bool replace_piece(const char *word, const char *old, const struct words 
 		struct words after = { .items = pieces.items + i + 1,
 				       .count = pieces.count - i - 1 };
 		if (before.count)
-			LIST_ADD(result, text_format("-Wl,%s", words_join(&before, ",")));
+			ZONE_ADD(result, text_format("-Wl,%s", words_join(&before, ",")));
 		words_add_all(result, replacement);
 		if (after.count)
-			LIST_ADD(result, text_format("-Wl,%s", words_join(&after, ",")));
+			ZONE_ADD(result, text_format("-Wl,%s", words_join(&after, ",")));
 		return true;
 	}
 	return false;
@@ -172,7 +172,7 @@ void command_use_nvcc(struct command *command, const char *nvcc)
 			words_add_all(&arguments, WORDS("-Xlinker", word));
 		else if (word[0] != '-' ||
 			 text_fits(word, "-o -[lLID]?* -shared -g -O[0-3] -Xlinker"))
-			LIST_ADD(&arguments, word);
+			ZONE_ADD(&arguments, word);
 		else if (!text_fits(word, "-std=* -W*"))
 			words_add_all(&arguments, WORDS("-Xcompiler", word));
 	}

@@ -148,7 +148,7 @@ static bool expand_words(struct expansion *expansion, const struct words *words,
 			if (!expand_pieces(expansion, word, depth))
 				return false;
 		} else {
-			LIST_ADD(&expansion->result, word);
+			ZONE_ADD(&expansion->result, word);
 		}
 	}
 	return true;
@@ -180,7 +180,7 @@ bool command_expand(struct command *command, struct error *error)
 		else if (next && text_is(word, "-Xlinker") && !strchr(next, ',') &&
 			 command->driver != DRIVER_NVCC)
 			word = text_format("-Wl,%s", words.items[++i]);
-		LIST_ADD(&command->arguments, word);
+		ZONE_ADD(&command->arguments, word);
 	}
 	return true;
 }
@@ -191,9 +191,9 @@ struct words command_words(const struct command *command)
 
 	/* In a log, the shell's own assignments may come first. */
 	if (command->launcher.count && strchr(command->launcher.items[0], '='))
-		LIST_ADD(&words, "env");
+		ZONE_ADD(&words, "env");
 	words_add_all(&words, &command->launcher);
-	LIST_ADD(&words, command->program);
+	ZONE_ADD(&words, command->program);
 	words_add_all(&words, command->is_rewritten ? &command->arguments : &command->typed);
 	return words;
 }
@@ -247,7 +247,7 @@ struct words command_linker_words(const struct command *command)
 
 	FOR_EACH (word, &command->arguments) {
 		if (!text_fits(word, "-Wl,* -Xlinker=*")) {
-			LIST_ADD(&words, word);
+			ZONE_ADD(&words, word);
 			continue;
 		}
 

@@ -1,5 +1,4 @@
 /* Get the linker's own line from the compiler driver that would run it, and try a link. */
-#include "diagnose/symptoms.h"
 #include "linking/folders.h"
 #include "linking/line.h"
 #include "linking/trial.h"
@@ -10,13 +9,12 @@
 	"-[lL]?* -Wl,* -shared -static* -pie -no-pie -rdynamic -fuse-ld=* -M* -o?*"
 #define NOT_FOR_COMPILING_WITH_VALUE "-o -Xlinker -MF -MJ -MT -MQ -T -u -z -x"
 
-#define HINDRANCES \
-	"*[Pp]ermission?denied* *[Oo]peration?not?permitted* *No?space?left* *with?signal* *Killed*"
-
 /* A source file is compiled again only if a correction changes how. */
-static struct table objects_by_command;
-static struct table sources_by_object;
-static unsigned compiled_count;
+struct compilations {
+	struct map objects_by_command;
+	struct map sources_by_object;
+	unsigned count;
+};
 
 static struct words options_for_compiling(const struct command *command)
 {
@@ -28,7 +26,7 @@ static struct words options_for_compiling(const struct command *command)
 		if (text_fits(word, NOT_FOR_COMPILING_WITH_VALUE))
 			i++;
 		else if (!command_is_input(command, i) && !text_fits(word, NOT_FOR_COMPILING))
-			LIST_ADD(&options, word);
+			ZONE_ADD(&options, word);
 	}
 	return options;
 }
@@ -39,12 +37,13 @@ static void divert_modules(struct words *options, const char *folder)
 	for (size_t i = 0; i < options->count; i++)
 		if (text_starts(options->items[i], "-J"))
 			options->items[i] = text_format("-I%s", options->items[i] + strlen("-J"));
-	LIST_ADD(options, text_format("-J%s", folder));
+	ZONE_ADD(options, text_format("-J%s", folder));
 }
 
 /* Returns the object, or NULL. LANGUAGE is the value of -x. */
 static const char *compile(const struct command *command, const char *source, const char *language)
 {
+	struct compilations *done = ZONE_STATE(struct compilations, NULL);
 	struct command compiler = *command;
 	struct error error;
 	const char *folder = scratch_folder(&error);
@@ -60,15 +59,15 @@ static const char *compile(const struct command *command, const char *source, co
 	words_add_all(&compiler.arguments, WORDS("-c", source));
 
 	struct words words = command_words(&compiler);
-	void **known = table_slot(&objects_by_command, words_for_shell(&words));
+	void **known = zone_slot(&done->objects_by_command, words_for_shell(&words));
 	if (*known)
 		return *known;
 
-	const char *object = text_format("%s/source-%u.o", folder, compiled_count++);
+	const char *object = text_format("%s/source-%u.o", folder, done->count++);
 	words_add_all(&compiler.arguments, WORDS("-o", object));
 	if (!trial_run(&compiler).outcome.succeeded)
 		return NULL;
-	*table_slot(&sources_by_object, object) = (void *)source;
+	*zone_slot(&done->sources_by_object, object) = (void *)source;
 	*known = (void *)object;
 	return object;
 }
@@ -104,12 +103,12 @@ static bool prepare_question(struct command *question, const struct command *com
 		} else if (is_input && !path_exists(word) &&
 			   text_fits(word, "*.o *.a *.so *.so.*")) {
 			/* The driver would stop at a file that is not there. */
-			LIST_ADD(&question->arguments, "-Xlinker");
+			ZONE_ADD(&question->arguments, "-Xlinker");
 			question->is_rewritten = true;
 		}
 		if (!word)
 			return false;
-		LIST_ADD(&question->arguments, word);
+		ZONE_ADD(&question->arguments, word);
 	}
 	return true;
 }
@@ -154,7 +153,7 @@ static struct words ask_nvcc(const struct command *command, struct trial *trial)
 
 	FOR_EACH (word, &job)
 		if (!text_fits(word, "*/tmpxft_*_dlink.o"))
-			LIST_ADD(&kept, word);
+			ZONE_ADD(&kept, word);
 	if (!kept.count)
 		return kept;
 	command_start(&host, &kept);
@@ -173,8 +172,10 @@ static struct words linker_words(const struct command *command)
 
 static void name_compiled_sources(struct link_line *line)
 {
+	const struct compilations *done = ZONE_STATE(struct compilations, NULL);
+
 	FOR_EACH (step, &line->steps) {
-		step->source = table_get(&sources_by_object, step->word);
+		step->source = map_get_name(&done->sources_by_object, step->word);
 		if (step->source && binary_open(step->word))
 			binary_unit(binary_open(step->word))->label = step->source;
 	}
@@ -228,18 +229,6 @@ bool driver_ask(const struct command *command, struct link_line **line, struct e
 	return true;
 }
 
-/* It did not get as far as the linker's own verdict. */
-static bool was_hindered(const struct outcome *outcome)
-{
-	struct symptoms symptoms = symptoms_find(outcome->output);
-
-	FOR_EACH (symptom, &symptoms)
-		if (symptom->type < SYMPTOM_LINK_FAILED &&
-		    !strstr(symptom->line, "ermission denied"))
-			return false;
-	return outcome->was_killed || !*outcome->output || text_fits(outcome->output, HINDRANCES);
-}
-
 enum trial_result driver_try(const struct command *command, struct outcome *outcome)
 {
 	struct command bare = *command, question;
@@ -254,15 +243,13 @@ enum trial_result driver_try(const struct command *command, struct outcome *outc
 	*outcome = trial.outcome;
 	if (outcome->succeeded)
 		return trial.is_faithful && wrapping == WRAPPING_PLAIN ? TRIAL_WORKS : TRIAL_LINKS;
-	return !trial.has_run || was_hindered(outcome) ? TRIAL_UNDECIDED : TRIAL_FAILS;
+	return trial.has_run ? TRIAL_FAILS : TRIAL_UNDECIDED;
 }
 
 static void add_guessed_defaults(const struct command *command, struct words *words)
 {
-	struct words folders = path_glob("/usr/lib/gcc/*/*");
-	struct words system = folders_of_system((struct architecture){ EM_NONE }, true);
+	struct words folders = folders_of_compiler();
 
-	words_add_all(&folders, &system);
 	if (command->driver == DRIVER_NVCC) {
 		struct words toolkit = folders_of_cuda();
 
@@ -270,7 +257,7 @@ static void add_guessed_defaults(const struct command *command, struct words *wo
 		words_add_all(words, WORDS("-lcudart_static", "--end-group"));
 	}
 	FOR_EACH (folder, &folders)
-		LIST_ADD(words, text_format("-L%s", folder));
+		ZONE_ADD(words, text_format("-L%s", folder));
 	if (words_have(words, "-nostdlib") || words_have(words, "-nodefaultlibs"))
 		return;
 	if (strstr(path_name(command->program), "++") || command->driver == DRIVER_NVCC)
@@ -290,12 +277,12 @@ struct link_line *driver_guess(const struct command *command)
 	/* Most distributions make these the default. */
 	words_add_all(&words, WORDS("collect2", "--as-needed", "-pie"));
 	if (command->driver == DRIVER_NVCC)
-		LIST_ADD(&words, "--start-group");
+		ZONE_ADD(&words, "--start-group");
 	FOR_EACH (word, &passed) {
 		if (path_is_source(word))
 			return NULL;
 		if (!text_fits(word, "-Xlinker -m?* -O* -[DIW]?*"))
-			LIST_ADD(&words, word);
+			ZONE_ADD(&words, word);
 	}
 	add_guessed_defaults(command, &words);
 	return line_parse(&words, command);

@@ -1,7 +1,8 @@
 #include "linking/folders.h"
 
-#include <dirent.h>
 #include <stdlib.h>
+
+#include "lib/walk.h"
 
 #define LINKABLE_NAMES "*.o *.a *.so *.so.[0-9]*"
 #define SOURCE_NAMES "*.[ch] *.cc *.[ch]pp *.cxx *.cu"
@@ -21,6 +22,15 @@ struct walk {
 	struct words *sources; /* or NULL */
 	size_t entry_count;
 	LIST_OF(struct pending_folder);
+};
+
+/* What is wanted from one folder. */
+struct listing {
+	struct walk *walk;
+	struct pending_folder folder;
+	bool lists;
+	bool descends;
+	bool has_sources;
 };
 
 static const char *multiarch_pattern(struct architecture architecture)
@@ -49,6 +59,15 @@ struct words folders_of_system(struct architecture architecture, bool with_local
 	return folders;
 }
 
+struct words folders_of_compiler(void)
+{
+	struct words folders = path_glob("/usr/lib/gcc/*/*");
+	struct words system = folders_of_system((struct architecture){ EM_NONE }, true);
+
+	words_add_all(&folders, &system);
+	return folders;
+}
+
 struct words folders_of_cuda(void)
 {
 	const char *nvcc = path_of_command("nvcc");
@@ -56,15 +75,15 @@ struct words folders_of_cuda(void)
 		     folders = { 0 };
 
 	if (nvcc)
-		LIST_ADD(&roots, path_folder(path_folder(path_resolve(nvcc))));
+		ZONE_ADD(&roots, path_folder(path_folder(path_resolve(nvcc))));
 	FOR_EACH (variable, WORDS("CUDA_HOME", "CUDA_PATH"))
 		if (getenv(variable))
-			LIST_ADD(&roots, getenv(variable));
+			ZONE_ADD(&roots, getenv(variable));
 	words_add_all(&roots, &installed);
 	FOR_EACH (root, &roots)
 		FOR_EACH (name, WORDS("lib64", "lib", "lib64/stubs"))
 			if (path_exists(path_join(root, name)))
-				LIST_ADD(&folders, path_join(root, name));
+				ZONE_ADD(&folders, path_join(root, name));
 	return folders;
 }
 
@@ -116,7 +135,7 @@ void nearby_add_folder(struct nearby *nearby, const char *folder)
 {
 	if (words_have(&nearby->users_folders, folder) || folder_is_system(folder))
 		return;
-	LIST_ADD(&nearby->users_folders, folder);
+	ZONE_ADD(&nearby->users_folders, folder);
 
 	bool is_here = text_is(folder, ".");
 	const char *trimmed = text_ends(folder, "/") ? path_folder(folder) : folder;
@@ -134,43 +153,53 @@ static bool is_first_visit(struct nearby *nearby, const char *folder, const char
 	struct stat status;
 
 	return stat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
-	       table_mark(&nearby->visited, text_format("%ju %ju %s", (uintmax_t)status.st_dev,
-							(uintmax_t)status.st_ino, purpose));
+	       zone_mark(&nearby->visited, text_format("%ju %ju %s", (uintmax_t)status.st_dev,
+						       (uintmax_t)status.st_ino, purpose));
 }
 
+static bool list_entry(const struct walk_entry *entry, void *data)
+{
+	const struct listing *listing = data;
+	struct walk *walk = listing->walk;
+
+	if (!entry->depth || !entry->status)
+		return true;
+
+	const char *name = text_format("%s", entry->relative), *folder = listing->folder.path;
+	bool is_hidden = name[0] == '.' && !text_is(name, ".libs");
+	bool is_folder = S_ISDIR(entry->status->st_mode);
+
+	if (!is_folder && text_fits(name, LINKABLE_NAMES)) {
+		if (listing->lists)
+			ZONE_ADD(walk->files, path_join(folder, name));
+	} else if (!is_folder && walk->sources && text_fits(name, SOURCE_NAMES)) {
+		if (listing->has_sources && !is_hidden)
+			ZONE_ADD(walk->sources, path_join(folder, name));
+	} else if (listing->descends && !is_hidden && !S_ISREG(entry->status->st_mode)) {
+		ZONE_ADD(walk, (struct pending_folder){ path_join(folder, name),
+							listing->folder.depth_left - 1 });
+	}
+	walk->entry_count++;
+	return true;
+}
+
+/* One level at a time, since the nearest files come first and links to folders are followed. */
 static void visit(struct walk *walk, struct pending_folder folder)
 {
-	bool lists = is_first_visit(walk->nearby, folder.path, "files");
-	bool descends = folder.depth_left && is_first_visit(walk->nearby, folder.path, "folders");
-	struct dirent **entries = NULL;
-	bool has_sources = lists && walk->sources && !path_is_installed(folder.path);
-	int count = lists || descends ? scandir(folder.path, &entries, NULL, alphasort) : 0;
+	struct listing listing = { .walk = walk, .folder = folder };
 
-	for (int i = 0; i < count; i++) {
-		const char *name = text_format("%s", entries[i]->d_name);
-		bool is_hidden = name[0] == '.' && !text_is(name, ".libs");
-
-		if (text_fits(name, LINKABLE_NAMES) && entries[i]->d_type != DT_DIR) {
-			if (lists)
-				LIST_ADD(walk->files, path_join(folder.path, name));
-		} else if (walk->sources && entries[i]->d_type != DT_DIR &&
-			   text_fits(name, SOURCE_NAMES)) {
-			if (has_sources && !is_hidden)
-				LIST_ADD(walk->sources, path_join(folder.path, name));
-		} else if (descends && !is_hidden && entries[i]->d_type != DT_REG) {
-			LIST_ADD(walk, ((struct pending_folder){ path_join(folder.path, name),
-								 folder.depth_left - 1 }));
-		}
-		free(entries[i]);
-	}
-	free(entries);
-	walk->entry_count += MAX(count, 0);
+	listing.lists = is_first_visit(walk->nearby, folder.path, "files");
+	listing.descends =
+		folder.depth_left && is_first_visit(walk->nearby, folder.path, "folders");
+	listing.has_sources = listing.lists && walk->sources && !path_is_installed(folder.path);
+	if (listing.lists || listing.descends)
+		walk_folder(folder.path, 1, list_entry, &listing);
 }
 
 static void queue_folders(struct walk *walk, const struct words *folders, unsigned depth)
 {
 	FOR_EACH (folder, folders)
-		LIST_ADD(walk, ((struct pending_folder){ folder, depth }));
+		ZONE_ADD(walk, ((struct pending_folder){ folder, depth }));
 }
 
 static void queue_far_folders(struct walk *walk)
@@ -180,14 +209,14 @@ static void queue_far_folders(struct walk *walk)
 	struct words others = path_glob("{/usr/lib/llvm-*/lib,{/opt/*,/usr/local{,/*}}/lib{,64}}");
 
 	if (getenv("CONDA_PREFIX"))
-		LIST_ADD(&folders, path_join(getenv("CONDA_PREFIX"), "lib"));
+		ZONE_ADD(&folders, path_join(getenv("CONDA_PREFIX"), "lib"));
 	queue_folders(walk, &folders, 0);
 	queue_folders(walk, &cuda, 0);
 	queue_folders(walk, &others, 0);
 	queue_folders(walk, &walk->nearby->system_folders, 1);
 }
 
-static void list_scope(struct nearby *nearby, enum scope scope)
+static void list_scope(struct nearby *nearby, enum search_scope scope)
 {
 	struct walk walk = { .nearby = nearby, .files = &nearby->files[scope] };
 
@@ -206,7 +235,7 @@ static void list_scope(struct nearby *nearby, enum scope scope)
 			visit(&walk, walk.items[i]);
 }
 
-const struct words *nearby_files(struct nearby *nearby, enum scope scope)
+const struct words *nearby_files(struct nearby *nearby, enum search_scope scope)
 {
 	while (nearby->scopes_listed <= scope)
 		list_scope(nearby, nearby->scopes_listed++);
@@ -223,11 +252,11 @@ struct words nearby_libraries(struct nearby *nearby, const char *stem)
 {
 	struct words paths = { 0 };
 
-	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+	for (enum search_scope scope = 0; scope < SCOPE_COUNT; scope++)
 		FOR_EACH (path, nearby_files(nearby, scope))
 			if (strstr(path, stem) && !text_ends(path, ".o") &&
 			    text_is(path_library_stem(path), stem))
-				LIST_ADD(&paths, path);
+				ZONE_ADD(&paths, path);
 	return paths;
 }
 
@@ -235,9 +264,9 @@ struct words nearby_named(struct nearby *nearby, const char *name)
 {
 	struct words paths = { 0 };
 
-	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+	for (enum search_scope scope = 0; scope < SCOPE_COUNT; scope++)
 		FOR_EACH (path, nearby_files(nearby, scope))
 			if (text_is(path_name(path), name) && path_is_file(path))
-				LIST_ADD(&paths, path);
+				ZONE_ADD(&paths, path);
 	return paths;
 }

@@ -9,7 +9,7 @@
 #define SEARCH_TEXT_LIMIT (32 << 20) /* bytes of the project's sources */
 
 /* From near to far. */
-enum scope {
+enum search_scope {
 	SCOPE_PROJECT,	 /* the user's folders, and what is under the working folder */
 	SCOPE_SYSTEM,	 /* what is searched without being asked for */
 	SCOPE_ELSEWHERE, /* CUDA, LLVM, /opt and the like */
@@ -24,13 +24,16 @@ struct nearby {
 	/* Private. */
 	struct words files[SCOPE_COUNT];
 	struct words sources;
-	struct table headers_by_names; /* for evidence.c */
+	struct map headers_by_names; /* for evidence.c */
 	unsigned scopes_listed;
-	struct table visited;
+	struct map visited;
 };
 
 /* Those that GNU ld searches by default or, without WITH_LOCAL, that the loader does. */
 struct words folders_of_system(struct architecture architecture, bool with_local);
+
+/* Those that a compiler's driver probably has searched, for whatever machine. */
+struct words folders_of_compiler(void);
 
 /* The library folders of the CUDA toolkits on this machine. */
 struct words folders_of_cuda(void);
@@ -48,7 +51,7 @@ bool folder_holds_stubs(const char *folder);
 void nearby_add_folder(struct nearby *nearby, const char *folder);
 
 /* The paths of the objects and libraries in a scope, the nearest first. */
-const struct words *nearby_files(struct nearby *nearby, enum scope scope);
+const struct words *nearby_files(struct nearby *nearby, enum search_scope scope);
 
 /* The paths of the project's C, C++ and CUDA sources and headers, the nearest first. */
 const struct words *nearby_sources(struct nearby *nearby);

@@ -35,6 +35,6 @@ struct words hwcaps_folders(struct architecture architecture)
 
 	for (unsigned level = processor_level(); architecture.machine == EM_X86_64 && level > 1;
 	     level--)
-		LIST_ADD(&folders, text_format("glibc-hwcaps/x86-64-v%u", level));
+		ZONE_ADD(&folders, text_format("glibc-hwcaps/x86-64-v%u", level));
 	return folders;
 }

@@ -24,7 +24,7 @@ struct parser {
 	unsigned group_depth;
 	bool skips_default_folders;
 	bool forbids_undefined;
-	struct table users_words;
+	struct map users_words;
 };
 
 const char *linker_name(enum linker linker)
@@ -115,19 +115,19 @@ static const char *take_short_value(struct parser *parser, const char *letter, c
 
 static struct step *add_step(struct parser *parser, const char *word)
 {
-	struct step *step = POOL_NEW(struct step);
+	struct step *step = ZONE_NEW(struct step);
 
 	step->word = word;
 	step->mode = parser->mode;
-	step->is_users = table_get(&parser->users_words, word);
-	LIST_ADD(&parser->line->steps, step);
+	step->is_users = map_get_name(&parser->users_words, word);
+	ZONE_ADD(&parser->line->steps, step);
 	return step;
 }
 
 static void add_folder(struct parser *parser, const char *folder)
 {
 	struct link_line *line = parser->line;
-	bool is_users = table_get(&parser->users_words, text_format("-L%s", folder));
+	bool is_users = map_get_name(&parser->users_words, text_format("-L%s", folder));
 
 	if (folder[0] == '=')
 		folder = text_format("%s%s", line->sysroot, folder + 1);
@@ -270,12 +270,12 @@ static void make_all_static(struct link_line *line)
 
 struct link_line *line_parse(const struct words *words, const struct command *command)
 {
-	struct link_line *line = POOL_NEW(struct link_line);
+	struct link_line *line = ZONE_NEW(struct link_line);
 	struct parser parser = { .line = line, .words = words };
 	struct words users_words = command_linker_words(command);
 
 	FOR_EACH (word, &users_words)
-		table_mark(&parser.users_words, word);
+		zone_mark(&parser.users_words, word);
 	line->linker = find_linker(words, command);
 	line->output = "a.out";
 	line->sysroot = "";

@@ -2,9 +2,9 @@
 #ifndef COCL_LINKING_LINE_H
 #define COCL_LINKING_LINE_H
 
+#include "lib/process.h"
 #include "linking/binary.h"
 #include "linking/command.h"
-#include "lib/process.h"
 
 enum linker {
 	LINKER_GNU,
@@ -73,7 +73,7 @@ bool driver_ask(const struct command *command, struct link_line **line, struct e
 enum trial_result {
 	TRIAL_WORKS,
 	TRIAL_LINKS,	 /* but the command has more to do than was tried */
-	TRIAL_UNDECIDED, /* it could not be run, or was cut off */
+	TRIAL_UNDECIDED, /* it could not be run */
 	TRIAL_FAILS,
 	TRIAL_DOES_NOT_COMPILE,
 };

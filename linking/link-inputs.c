@@ -111,12 +111,12 @@ static bool add_input(struct input_search *search, struct link_input input, unsi
 					 "linker scripts hold more than %d MiB of text",
 					 SCRIPT_SIZE_LIMIT >> 20);
 
-		struct script script = script_read(input.binary);
+		struct script script = script_read(binary_unit(input.binary)->member);
 
 		if (script.is_script)
 			return add_script_inputs(search, &input, &script, depth);
 	}
-	LIST_ADD(search->inputs, memcpy(POOL_NEW(struct link_input), &input, sizeof input));
+	ZONE_ADD(search->inputs, memcpy(ZONE_NEW(struct link_input), &input, sizeof input));
 	return true;
 }
 
@@ -138,7 +138,7 @@ static struct link_input *library_input_for(const struct link_line *line, const 
 	if (!name || !text_fits(name, "?*.a ?*.so ?*.so.*"))
 		return NULL;
 
-	struct link_input *input = POOL_NEW(struct link_input);
+	struct link_input *input = ZONE_NEW(struct link_input);
 	const char *end = text_ends(name, ".a") ? strrchr(name, '.') : strstr(name, ".so");
 	input->word = text_format("-l%.*s", (int)(end - name), name);
 	input->mode = line->last_mode;
@@ -152,7 +152,7 @@ static bool leads_to(struct binary *found, const char *path)
 	if (!found || found->content != CONTENT_TEXT || path_is_same(found->path, path))
 		return found && path_is_same(found->path, path);
 
-	struct script script = script_read(found);
+	struct script script = script_read(binary_unit(found)->member);
 	FOR_EACH (named, &script)
 		if (text_is(path_name(named.word), path_name(path)))
 			return true;
@@ -178,7 +178,7 @@ struct words link_words_for(const struct link_line *line, const char *path)
 	    leads_to(input->binary, path))
 		words_add_all(&words, WORDS(text_format("-L%s", folder), input->word));
 	else
-		LIST_ADD(&words, link_word_for(line, path));
+		ZONE_ADD(&words, link_word_for(line, path));
 	return words;
 }
 
@@ -194,11 +194,11 @@ static struct binary *find_as_linker(const struct link_line *line, const struct 
 
 	words_add_all(&folders, &line->dependency_paths);
 	FOR_EACH (path, &line->run_paths)
-		LIST_ADD(&folders, text_replace(path, "$ORIGIN", path_folder(wanted->via->path)));
+		ZONE_ADD(&folders, text_replace(path, "$ORIGIN", path_folder(wanted->via->path)));
 	words_add_all(&folders, &variable);
 	words_add_all(&folders, &own);
 	FOR_EACH (path, &cached)
-		LIST_ADD(&folders, path_folder(path));
+		ZONE_ADD(&folders, path_folder(path));
 	words_add_all(&folders, &system);
 	FOR_EACH (folder, &folders) {
 		struct binary *binary = binary_open(path_join(folder, wanted->name));
@@ -230,25 +230,24 @@ static void find_dependency(const struct link_line *line, struct dependency *dep
 	}
 }
 
-static void list_needs(struct dependencies *dependencies, struct binary *library,
-		       struct table *known)
+static void list_needs(struct dependencies *dependencies, struct binary *library, struct map *known)
 {
 	const struct object *object = &binary_unit(library)->object;
 
 	for (size_t i = 0; i < object->needed_count; i++)
-		if (table_mark(known, object->needed[i]))
-			LIST_ADD(dependencies, ((struct dependency){ .name = object->needed[i],
+		if (zone_mark(known, object->needed[i]))
+			ZONE_ADD(dependencies, ((struct dependency){ .name = object->needed[i],
 								     .via = library }));
 }
 
 struct dependencies link_find_dependencies(const struct link *link, struct nearby *nearby)
 {
 	struct dependencies dependencies = { 0 };
-	struct table known = { 0 };
+	struct map known = { 0 };
 
 	FOR_EACH (part, &link->loaded)
 		if (part_is_shared(part))
-			table_mark(&known, binary_soname(part.input->binary));
+			zone_mark(&known, binary_soname(part.input->binary));
 	FOR_EACH (part, &link->loaded)
 		if (part_is_shared(part))
 			list_needs(&dependencies, part.input->binary, &known);

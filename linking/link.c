@@ -19,15 +19,15 @@ bool part_is_shared(struct part part)
 
 struct link_symbol *link_find(const struct link *link, const char *name)
 {
-	return table_get(&link->symbols, name);
+	return map_get_name(&link->symbols, name);
 }
 
 static struct link_symbol *intern(struct link *link, const char *name)
 {
-	void **slot = table_slot(&link->symbols, name);
+	void **slot = zone_slot(&link->symbols, name);
 
 	if (!*slot) {
-		struct link_symbol *symbol = POOL_NEW(struct link_symbol);
+		struct link_symbol *symbol = ZONE_NEW(struct link_symbol);
 
 		symbol->name = name;
 		*slot = symbol;
@@ -40,7 +40,7 @@ static void take(struct link *link, struct part part)
 	bool *is_loaded = &part.input->is_loaded[part.unit - part.input->binary->units];
 
 	if (!*is_loaded)
-		LIST_ADD(&link->loaded, part);
+		ZONE_ADD(&link->loaded, part);
 	*is_loaded = true;
 }
 
@@ -73,7 +73,7 @@ static struct link_symbol *refer(struct link *link, const char *name, struct par
 	struct link_symbol *symbol = intern(link, name);
 
 	if (!symbol->needer.unit)
-		LIST_ADD(&link->needed, symbol);
+		ZONE_ADD(&link->needed, symbol);
 	if (!symbol->needer.unit || (part_is_shared(symbol->needer) && !part_is_shared(part)))
 		symbol->needer = part;
 	if (part_is_shared(part) && !symbol->shared_needer)
@@ -93,7 +93,7 @@ static void define(struct link *link, const struct symbol *definition, struct pa
 			  symbol_is_strong_export(symbol->definition);
 
 	if (is_strong && was_strong && !is_default)
-		LIST_ADD(&link->duplicates, ((struct duplicate){ symbol, definition, part }));
+		ZONE_ADD(&link->duplicates, ((struct duplicate){ symbol, definition, part }));
 	if (!symbol->definition || (is_strong && !was_strong) ||
 	    (part_is_shared(symbol->definer) && !part_is_shared(part))) {
 		symbol->definer = part;
@@ -158,13 +158,13 @@ void link_add(struct link *link, const struct link_inputs *inputs)
 {
 	FOR_EACH (input, inputs) {
 		input->position = link->inputs.count;
-		LIST_ADD(&link->inputs, input);
+		ZONE_ADD(&link->inputs, input);
 		if (!input->binary)
 			continue;
 
 		size_t count = input->binary->input.member_count;
 		link->present = input;
-		input->is_loaded = pool_allocate(count, sizeof *input->is_loaded);
+		input->is_loaded = zone_allocate(count, sizeof *input->is_loaded);
 		if (is_taken_on_demand(link, input))
 			read_offers(link, input);
 		else
@@ -185,7 +185,7 @@ struct link_symbol *link_require(struct link *link, const char *name, struct par
 struct link *link_resolve(struct link_line *line, bool ignores_order, struct error *error)
 {
 	static struct unit option = { .label = "the option -u", .is_read = true };
-	struct link *link = POOL_NEW(struct link);
+	struct link *link = ZONE_NEW(struct link);
 	struct link_inputs inputs = { 0 };
 
 	link->line = line;

@@ -62,7 +62,7 @@ struct link {
 	struct part opaque; /* the first unit taken whose symbols cannot be read */
 
 	/* Private. */
-	struct table symbols;
+	struct map symbols;
 	size_t read_count; /* of loaded */
 	const struct link_input *present;
 };

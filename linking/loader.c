@@ -55,7 +55,7 @@ struct words loader_expand_path(const char *path, const char *origin)
 		at += at != path || folders.count;
 
 		const char *entry = text_until(at, ":");
-		LIST_ADD(&folders, *entry ? expand_tokens(entry, origin) : ".");
+		ZONE_ADD(&folders, *entry ? expand_tokens(entry, origin) : ".");
 	}
 	return folders;
 }
@@ -91,7 +91,7 @@ struct words loader_cache_lookup(const char *name)
 
 		reader_take(&cache, sizeof(uint32_t) + sizeof(uint64_t));
 		if (path && text_is(key, name))
-			LIST_ADD(&paths, path);
+			ZONE_ADD(&paths, path);
 	}
 	return paths;
 }
@@ -121,7 +121,7 @@ static struct words subfolders(const struct address_space *space)
 
 	if (space->settings.is_for_this_processor)
 		folders = hwcaps_folders(binary_architecture(space->program->binary));
-	LIST_ADD(&folders, ".");
+	ZONE_ADD(&folders, ".");
 	return folders;
 }
 
@@ -162,7 +162,7 @@ static bool try_search_path(const struct address_space *space, struct module *mo
 	struct words folders = loader_expand_path(path, owner->origin);
 
 	if (folders.count)
-		LIST_ADD(&module->searched, text_format("%s (%s)", words_join(&folders, ":"),
+		ZONE_ADD(&module->searched, text_format("%s (%s)", words_join(&folders, ":"),
 							found_by_name(found_by)));
 	return try_folders(space, module, &folders, found_by);
 }
@@ -172,7 +172,7 @@ static void search(const struct address_space *space, struct module *module)
 	const struct module *parent = module->parent;
 
 	if (strchr(module->name, '/')) {
-		LIST_ADD(&module->searched, "that path only");
+		ZONE_ADD(&module->searched, "that path only");
 		try_file(space, module, expand_tokens(module->name, parent->origin));
 		return;
 	}
@@ -197,9 +197,9 @@ static void search(const struct address_space *space, struct module *module)
 
 static void add_module(struct address_space *space, struct module *module)
 {
-	LIST_ADD(&space->modules, module);
+	ZONE_ADD(&space->modules, module);
 	if (module->parent)
-		LIST_ADD(&module->parent->children, module);
+		ZONE_ADD(&module->parent->children, module);
 	if (!module->binary)
 		return;
 
@@ -207,18 +207,18 @@ static void add_module(struct address_space *space, struct module *module)
 		   *soname = binary_unit(module->binary)->object.soname;
 	module->facts = binary_dynamic_facts(module->binary);
 	module->origin = path_folder(module->parent ? path : path_resolve_briefly(path));
-	if (soname && !table_get(&space->by_name, soname))
-		*table_slot(&space->by_name, soname) = module;
+	if (soname && !map_get_name(&space->by_name, soname))
+		*zone_slot(&space->by_name, soname) = module;
 }
 
 static void require(struct address_space *space, struct module *parent, const char *name)
 {
-	void **slot = table_slot(&space->by_name, name);
+	void **slot = zone_slot(&space->by_name, name);
 
 	if (*slot)
 		return;
 
-	struct module *module = POOL_NEW(struct module);
+	struct module *module = ZONE_NEW(struct module);
 	*module = (struct module){ .name = name, .parent = parent };
 	*slot = module;
 	search(space, module);
@@ -245,11 +245,11 @@ static void load_needs(struct address_space *space, size_t first)
 
 struct address_space *loader_load(struct binary *program, const struct load_settings *settings)
 {
-	struct address_space *space = POOL_NEW(struct address_space);
+	struct address_space *space = ZONE_NEW(struct address_space);
 	struct words preloads = words_split(settings->preload, ": ");
 
 	space->settings = *settings;
-	space->program = POOL_NEW(struct module);
+	space->program = ZONE_NEW(struct module);
 	*space->program = (struct module){ .name = program->path, .binary = program };
 	add_module(space, space->program);
 	FOR_EACH (name, &preloads)

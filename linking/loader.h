@@ -1,4 +1,4 @@
-/* A model of glibc's ld.so, after ld.so(8). It reads files and runs nothing. */
+/* A model of glibc's ld.so, after ld.so(8). It runs nothing. Use it through zone_run. */
 #ifndef COCL_LINKING_LOADER_H
 #define COCL_LINKING_LOADER_H
 
@@ -42,7 +42,7 @@ struct address_space {
 	struct load_settings settings;
 	struct module *program;
 	struct modules modules; /* in the order of loading, which is that of symbol lookup */
-	struct table by_name;
+	struct map by_name;
 };
 
 /* PROGRAM is the file of SETTINGS: an executable or a shared library. */

@@ -27,11 +27,12 @@ linking_liblinking_la_SOURCES = \
 	linking/loader.h \
 	linking/log-text.c \
 	linking/log-text.h \
+	linking/order.c \
+	linking/order.h \
 	linking/script.c \
 	linking/script.h \
 	linking/trial.c \
 	linking/trial.h \
 	linking/wrapper.c \
 	linking/wrapper.h
-linking_liblinking_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(XXHASH_CFLAGS)
-linking_liblinking_la_LIBADD = $(ELF_LIBS) $(IBERTY_LIBS) $(XXHASH_LIBS)
+linking_liblinking_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS)

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 enum {
-	ESCAPE = '\033',
 	NARROWEST_TERMINAL = 40,
 	WIDEST_TERMINAL = 300,
 	LONGEST_PREFIX = 160,
@@ -19,59 +18,6 @@ enum {
 #define LINE_PREFIX                                                       \
 	"^((> )|([^\t]*\t[^\t]*\t)?[[(]?(" DATE ")?" TIME "[])]?:?( |$)|" \
 	"#[0-9]+ [0-9]+\\.[0-9]+ |\\[ *[0-9]+\\.[0-9]+\\] |##\\[[a-z]+\\])+"
-
-static const struct {
-	const char *fancy;
-	const char *plain;
-} plain_forms[] = {
-	{ "\ufeff", "" },  { "\u200b", "" },   { "\u00a0", " " },  { "\u2018", "'" },
-	{ "\u2019", "'" }, { "\u201c", "\"" }, { "\u201d", "\"" },
-};
-
-static const char *skip_escape(const char *at, const char *end)
-{
-	char introducer = *at++;
-
-	if (introducer == '[') {
-		while (at < end && *at >= ' ' && *at < '@')
-			at++;
-	} else if (introducer == ']') {
-		while (at < end && *at != '\a' && *at != '\\' && *at != '\n')
-			at++;
-	} else if (introducer != '(') {
-		return at;
-	}
-	return at + (at < end);
-}
-
-static const char *copy_character(const char *at, char **out)
-{
-	for (size_t i = 0; (*at & 0x80) && i < ARRAY_SIZE(plain_forms); i++)
-		if (text_starts(at, plain_forms[i].fancy)) {
-			*out = mempcpy(*out, plain_forms[i].plain, strlen(plain_forms[i].plain));
-			return at + strlen(plain_forms[i].fancy);
-		}
-	if (*at == '\r' && at[1] != '\n' && at[1] != '\r')
-		*(*out)++ = '\n';
-	else if (!iscntrl((unsigned char)*at) || *at == '\n' || *at == '\t')
-		*(*out)++ = *at;
-	return at + 1;
-}
-
-char *log_strip_controls(char *text, size_t size)
-{
-	const char *at = text, *end = text + size;
-	char *out = text;
-
-	while (at < end) {
-		if (*at == ESCAPE && at + 1 < end)
-			at = skip_escape(at + 1, end);
-		else
-			at = copy_character(at, &out);
-	}
-	*out = '\0';
-	return text;
-}
 
 static const char *next_line(const char *line)
 {
@@ -133,7 +79,7 @@ static const char *restore_lines(const char *text)
 	regex_t prefix;
 
 	if (regcomp(&prefix, LINE_PREFIX, REG_EXTENDED) != 0)
-		pool_check(NULL);
+		zone_check(NULL);
 	for (const char *line = text; *line; line = next_line(line)) {
 		size_t size = strcspn(line, "\n");
 		size_t skipped = prefix_size(&prefix, line, size);
@@ -197,6 +143,6 @@ const char *log_read(const char *path, struct error *error)
 		fclose(stream);
 	size_t size = text.size;
 	char *raw = text_take(&text);
-	ok = ok && check_line_count(log_strip_controls(raw, size), log_name(path), error);
+	ok = ok && check_line_count(text_strip_controls(raw, size), log_name(path), error);
 	return ok ? restore_lines(raw) : NULL;
 }

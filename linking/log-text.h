@@ -8,9 +8,6 @@
 #define LOG_SIZE_LIMIT (64 << 20)
 #define LOG_LINE_LIMIT 4000000
 
-/* Drop colours and other control characters, end lines with LF, and make quotes plain. In place. */
-char *log_strip_controls(char *text, size_t size);
-
 /* What messages call the log at PATH. */
 const char *log_name(const char *path);
 

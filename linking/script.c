@@ -20,9 +20,8 @@ static const char *skip_blanks(const char *at)
 }
 
 /* A quoted word keeps its opening quote, so that it cannot pass for a keyword. */
-static struct words read_tokens(struct binary *binary)
+static struct words read_tokens(const struct member *member)
 {
-	const struct member *member = binary_unit(binary)->member;
 	const char *at = text_copy((const char *)member->data, member->size);
 	struct words tokens = { 0 };
 
@@ -30,7 +29,7 @@ static struct words read_tokens(struct binary *binary)
 		size_t size = *at == '"' ? 1 + strcspn(at + 1, "\"")
 					 : MAX(1, strcspn(at, SPACES PUNCTUATION));
 
-		LIST_ADD(&tokens, text_copy(at, size));
+		ZONE_ADD(&tokens, text_copy(at, size));
 		at += size + (*at == '"' && at[size]);
 	}
 	return tokens;
@@ -53,15 +52,15 @@ static size_t read_inputs(struct script *script, const struct words *tokens, siz
 		else if (text_is(token, ")") && --depth <= 0)
 			break;
 		else if (!text_fits(token, ") , AS_NEEDED"))
-			LIST_ADD(script,
+			ZONE_ADD(script,
 				 ((struct script_input){ unquote(token), is_grouped, depth > 1 }));
 	}
 	return index;
 }
 
-struct script script_read(struct binary *binary)
+struct script script_read(const struct member *member)
 {
-	struct words tokens = read_tokens(binary);
+	struct words tokens = read_tokens(member);
 	struct script script = { 0 };
 
 	for (size_t i = 0; i + 1 < tokens.count; i++) {
@@ -70,11 +69,11 @@ struct script script_read(struct binary *binary)
 		if (text_fits(token, "INPUT GROUP") && text_is(next, "("))
 			i = read_inputs(&script, &tokens, i + 1, token[0] == 'G');
 		else if (text_is(token, "INCLUDE"))
-			LIST_ADD(&script, ((struct script_input){ .word = unquote(next) }));
+			ZONE_ADD(&script, ((struct script_input){ .word = unquote(next) }));
 		else if (text_is(token, "SEARCH_DIR") && i + 2 < tokens.count)
-			LIST_ADD(&script.folders, unquote(tokens.items[i + 2]));
+			ZONE_ADD(&script.folders, unquote(tokens.items[i + 2]));
 		else if (text_is(next, "="))
-			LIST_ADD(&script.provided, unquote(token));
+			ZONE_ADD(&script.provided, unquote(token));
 		else if (!text_fits(token, "SECTIONS VERSION OUTPUT_FORMAT ENTRY EXTERN MEMORY"))
 			continue;
 		script.is_script = true;
@@ -84,7 +83,7 @@ struct script script_read(struct binary *binary)
 
 struct words version_script_names(struct binary *binary)
 {
-	struct words tokens = read_tokens(binary), names = { 0 };
+	struct words tokens = read_tokens(binary_unit(binary)->member), names = { 0 };
 	bool is_global = true;
 	int depth = 0;
 
@@ -104,7 +103,7 @@ struct words version_script_names(struct binary *binary)
 		bool is_literal = token[0] == '"' || !strpbrk(token, "*?[;");
 		if (depth > 0 && is_global && *token && is_literal &&
 		    text_fits(tokens.items[i + 1], "; }"))
-			LIST_ADD(&names, unquote(token));
+			ZONE_ADD(&names, unquote(token));
 	}
 	return names;
 }

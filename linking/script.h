@@ -24,7 +24,7 @@ struct script {
 	bool is_script; /* it has a command that a linker knows */
 };
 
-struct script script_read(struct binary *binary);
+struct script script_read(const struct member *member);
 
 /* The names that a version script exports one by one, rather than by a pattern. */
 struct words version_script_names(struct binary *binary);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/file.h"
 #include "lib/confine.h"
+#include "lib/file.h"
 
 /* The names of options are without their dashes. The value of these may be the next word. */
 #define MAIN_OUTPUTS "o output output-file"
@@ -57,6 +57,11 @@ enum {
 	COMMAND_SIZE_LIMIT = 64 << 10,
 };
 
+/* Of all trials, since they share the folder. */
+struct side_files {
+	unsigned count;
+};
+
 struct diversion {
 	struct trial *trial;
 	const struct command *command;
@@ -73,7 +78,6 @@ static bool can_write(const char *path)
 
 static const char *divert_path(struct diversion *diversion, const char *option, const char *path)
 {
-	static unsigned count;
 	struct trial *trial = diversion->trial;
 	bool is_main = text_fits(option, MAIN_OUTPUTS);
 
@@ -90,7 +94,8 @@ static const char *divert_path(struct diversion *diversion, const char *option, 
 		return diversion->folder;
 	if (is_main)
 		return text_format("%s/trial-%s", diversion->folder, path_name(path));
-	return text_format("%s/side-%u", diversion->folder, count++);
+	return text_format("%s/side-%u", diversion->folder,
+			   ZONE_STATE(struct side_files, NULL)->count++);
 }
 
 static bool takes_next_word(const struct diversion *diversion, const char *name, bool is_passed_on)
@@ -150,7 +155,7 @@ static const char *divert_list(struct diversion *diversion, const char *list)
 		diversion->is_harmless &= piece[0] != '@';
 		has_changed |= diverted != piece;
 		if (diverted)
-			LIST_ADD(&kept, diverted);
+			ZONE_ADD(&kept, diverted);
 	}
 	if (!has_changed)
 		return list;
@@ -187,7 +192,7 @@ static struct words divert_arguments(struct diversion *diversion)
 		const char *diverted = divert_word(diversion, word, is_passed_on);
 
 		if (diverted)
-			LIST_ADD(&arguments, diverted);
+			ZONE_ADD(&arguments, diverted);
 		else if (is_passed_on && arguments.count)
 			arguments.count--;
 		is_passed_on = word[0] == '-' && text_fits(word, FORWARDERS);
@@ -210,7 +215,7 @@ static bool move_to_response_file(struct words *arguments, const char *folder)
 
 	const char *text = text_take(&buffer);
 	*arguments = (struct words){ 0 };
-	LIST_ADD(arguments, text_format("@%s", path));
+	ZONE_ADD(arguments, text_format("@%s", path));
 	return file_replace(path, text, strlen(text), S_IRUSR | S_IWUSR, &error);
 }
 
@@ -220,7 +225,7 @@ static struct words launcher_for(const struct command *command, const char *fold
 	struct words launcher = { 0 }, names = words_split(WRITING_VARIABLES, " ");
 
 	words_add_all(&launcher, &command->launcher);
-	LIST_ADD(&launcher, "env");
+	ZONE_ADD(&launcher, "env");
 	FOR_EACH (name, &names)
 		words_add_all(&launcher, WORDS("-u", name));
 	words_add_all(&launcher,

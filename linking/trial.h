@@ -6,8 +6,8 @@
 #ifndef COCL_LINKING_TRIAL_H
 #define COCL_LINKING_TRIAL_H
 
-#include "linking/command.h"
 #include "lib/process.h"
+#include "linking/command.h"
 
 struct trial {
 	struct outcome outcome;

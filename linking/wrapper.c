@@ -1,7 +1,7 @@
 #include "linking/wrapper.h"
 
-#include "lib/file.h"
 #include "lib/confine.h"
+#include "lib/file.h"
 #include "linking/folders.h"
 
 /* These keep a cache or a log, or send the work elsewhere. The result is the same without them. */
@@ -57,7 +57,7 @@ static bool read_forwarding(struct forwarding *forwarding, const char *line)
 		else if (strpbrk(words.items[end], "$`*?~<>|&#"))
 			return false;
 		else
-			LIST_ADD(side, words.items[end]);
+			ZONE_ADD(side, words.items[end]);
 	}
 	if (side != &forwarding->after)
 		return false;
@@ -142,7 +142,7 @@ static struct words without_recording(const struct words *launcher)
 		if (program_is_launcher(word))
 			is_recording = text_fits(path_name(word), RECORDING_LAUNCHERS);
 		if (!is_recording)
-			LIST_ADD(&kept, word);
+			ZONE_ADD(&kept, word);
 	}
 	return kept;
 }

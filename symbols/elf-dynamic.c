@@ -207,16 +207,14 @@ bool elf_dynamic_measure_symbols(const struct elf_dynamic *dynamic, struct elf_s
 struct version_walk {
 	const struct elf_dynamic *dynamic;
 	Elf_Data *table;
-	struct buffer found; /* of struct elf_version */
-	uint64_t end;
+	struct elf_versions *found;
 };
 
 /* Damaged lists may overlap, and would then take for ever but for the limit on indexes. */
 static bool add_version(struct version_walk *walk, struct elf_version version, uint64_t end)
 {
-	buffer_add(&walk->found, &version, sizeof version);
-	walk->end = MAX(walk->end, end);
-	return !walk->found.failed && walk->found.size / sizeof version <= VERSION_INDEX_MASK &&
+	walk->found->table_size = MAX(walk->found->table_size, end);
+	return LIST_ADD(NULL, walk->found, version) && walk->found->count <= VERSION_INDEX_MASK &&
 	       elf_dynamic_string(walk->dynamic, version.name) &&
 	       elf_dynamic_string(walk->dynamic, version.library);
 }
@@ -277,7 +275,7 @@ static bool walk_needs(struct version_walk *walk)
 	for (uint64_t offset = 0;; offset += library.vn_next) {
 		if (offset > INT_MAX || !gelf_getverneed(walk->table, offset, &library))
 			return false;
-		walk->end = MAX(walk->end, offset + sizeof library);
+		walk->found->table_size = MAX(walk->found->table_size, offset + sizeof library);
 		if (library.vn_cnt &&
 		    !walk_library_needs(walk, library.vn_file, offset + library.vn_aux))
 			return false;
@@ -290,18 +288,12 @@ bool elf_dynamic_versions(const struct elf_dynamic *dynamic, int64_t tag,
 			  struct elf_versions *versions)
 {
 	bool are_needs = tag == DT_VERNEED;
-	struct version_walk walk = { .dynamic = dynamic };
+	struct version_walk walk = { .dynamic = dynamic, .found = versions };
 
 	*versions = (struct elf_versions){ 0 };
 	if (!elf_dynamic_tag(dynamic, tag))
 		return true;
 	walk.table =
 		convert(dynamic, read_at_tag(dynamic, tag), are_needs ? ELF_T_VNEED : ELF_T_VDEF);
-
-	bool sound = are_needs ? walk_needs(&walk) : walk_definitions(&walk);
-
-	versions->items = (struct elf_version *)(void *)walk.found.data;
-	versions->count = walk.found.size / sizeof *versions->items;
-	versions->table_size = walk.end;
-	return sound;
+	return are_needs ? walk_needs(&walk) : walk_definitions(&walk);
 }

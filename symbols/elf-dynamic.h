@@ -7,7 +7,8 @@
 
 #include <gelf.h>
 
-#include "lib/buffer.h"
+#include "lib/list.h"
+#include "lib/macros.h"
 #include "lib/reader.h"
 
 #define VERSION_INDEX_MASK 0x7fff
@@ -54,12 +55,11 @@ struct elf_version {
 };
 
 struct elf_versions {
-	struct elf_version *items;
-	size_t count;
+	LIST_OF(struct elf_version);
 	uint64_t table_size;
 };
 
-/* TAG is DT_VERDEF or DT_VERNEED. Free the items whatever the result. */
+/* TAG is DT_VERDEF or DT_VERNEED. Release the list, which is on the heap, whatever the result. */
 bool elf_dynamic_versions(const struct elf_dynamic *dynamic, int64_t tag,
 			  struct elf_versions *versions);
 

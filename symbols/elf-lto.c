@@ -71,7 +71,12 @@ static bool take_symbol(struct reader *table, struct reader *extension, struct s
 	return true;
 }
 
-static bool read_table(const struct elf_file *file, size_t section, struct buffer *symbols)
+struct symbols {
+	LIST_OF(struct symbol);
+};
+
+static bool read_table(const struct elf_file *file, size_t section, struct symbols *symbols,
+		       struct arena *arena)
 {
 	struct reader table = section_reader(file, section);
 	struct reader extension = { 0 }; /* GCC before 10 has none */
@@ -83,14 +88,14 @@ static bool read_table(const struct elf_file *file, size_t section, struct buffe
 	while (reader_left(&table) > 0) {
 		if (!take_symbol(&table, &extension, &symbol))
 			return false;
-		buffer_add(symbols, &symbol, sizeof symbol);
+		LIST_ADD(arena, symbols, symbol);
 	}
 	return !table.failed;
 }
 
 bool elf_file_read_lto(const struct elf_file *file, struct object *object, struct arena *arena)
 {
-	struct buffer symbols = { 0 };
+	struct symbols symbols = { 0 };
 	bool ok = true;
 
 	for (size_t i = 1; ok && object->type == ET_REL && i < file->section_count; i++) {
@@ -99,15 +104,14 @@ bool elf_file_read_lto(const struct elf_file *file, struct object *object, struc
 		    !section_suffix(file, i, TABLE_PREFIX))
 			continue;
 		object->format = FORMAT_GCC_LTO;
-		ok = read_table(file, i, &symbols) || elf_file_damaged(file, TABLE_PREFIX);
+		ok = read_table(file, i, &symbols, arena) || elf_file_damaged(file, TABLE_PREFIX);
 	}
 	if (ok && object->format == FORMAT_GCC_LTO) {
 		object->address_bits = 32;
-		object->symbols = (void *)arena_copy(arena, symbols.data, symbols.size);
-		object->symbol_count = symbols.size / sizeof *object->symbols;
-		if (symbols.failed || !object->symbols)
+		object->symbols = symbols.items;
+		object->symbol_count = symbols.count;
+		if (symbols.failed)
 			ok = error_set(file->error, file->member->label, ENOMEM, "cannot read");
 	}
-	buffer_release(&symbols);
 	return ok;
 }

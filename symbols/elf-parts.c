@@ -1,9 +1,5 @@
-/* The parts of an ELF file, other than symbols, that linkers and loaders read. */
-#include <stdlib.h>
-#include <string.h>
+#include "symbols/elf-parts.h"
 
-#include "libfatbin/fatbin.h"
-#include "linking/binary.h"
 #include "symbols/elf-file.h"
 
 static const char *read_interpreter(const struct elf_file *file)
@@ -34,48 +30,36 @@ static void read_paths(const struct elf_dynamic *dynamic, struct dynamic_facts *
 	}
 }
 
-static void read_versions(const struct elf_dynamic *dynamic, struct dynamic_facts *facts)
+static void read_versions(const struct elf_dynamic *dynamic, int64_t tag,
+			  struct dynamic_facts *facts)
 {
-	struct elf_versions defined;
-	bool sound = elf_dynamic_versions(dynamic, DT_VERDEF, &defined);
+	struct elf_versions versions;
+	bool sound = elf_dynamic_versions(dynamic, tag, &versions);
 
-	for (size_t i = 0; sound && i < defined.count; i++)
-		if (!(defined.items[i].flags & VER_FLG_BASE))
-			LIST_ADD(&facts->versions,
-				 elf_dynamic_string(dynamic, defined.items[i].name));
-	free(defined.items);
-}
+	FOR_EACH (version, sound ? &versions : NULL) {
+		const char *name = elf_dynamic_string(dynamic, version.name);
+		const char *library = elf_dynamic_string(dynamic, version.library);
 
-static void read_version_needs(const struct elf_dynamic *dynamic, struct dynamic_facts *facts)
-{
-	struct elf_versions needed;
-	bool sound = elf_dynamic_versions(dynamic, DT_VERNEED, &needed);
-
-	for (size_t i = 0; sound && i < needed.count; i++) {
-		struct version_need need = {
-			.library = elf_dynamic_string(dynamic, needed.items[i].library),
-			.version = elf_dynamic_string(dynamic, needed.items[i].name),
-		};
-
-		if (!(needed.items[i].flags & VER_FLG_WEAK))
-			LIST_ADD(&facts->version_needs, need);
+		if (tag == DT_VERDEF && !(version.flags & VER_FLG_BASE))
+			ZONE_ADD(&facts->versions, name);
+		else if (tag == DT_VERNEED && !(version.flags & VER_FLG_WEAK))
+			ZONE_ADD(&facts->version_needs, (struct version_need){ library, name });
 	}
-	free(needed.items);
+	LIST_RELEASE(&versions);
 }
 
-struct dynamic_facts binary_dynamic_facts(struct binary *binary)
+struct dynamic_facts member_dynamic_facts(const struct member *member)
 {
 	struct dynamic_facts facts = { 0 };
 	struct elf_dynamic dynamic;
 	struct elf_file file;
 	struct error error;
 
-	if (elf_file_open(&file, unit_member(binary_unit(binary)), &error) &&
-	    elf_file_dynamic(&file, &dynamic)) {
+	if (elf_file_open(&file, member, &error) && elf_file_dynamic(&file, &dynamic)) {
 		facts.interpreter = read_interpreter(&file);
 		read_paths(&dynamic, &facts);
-		read_versions(&dynamic, &facts);
-		read_version_needs(&dynamic, &facts);
+		read_versions(&dynamic, DT_VERDEF, &facts);
+		read_versions(&dynamic, DT_VERNEED, &facts);
 	}
 	elf_file_close(&file);
 	return facts;
@@ -96,22 +80,6 @@ static struct reader find_constants(const struct elf_file *file, const struct re
 	return (struct reader){ .failed = true };
 }
 
-static struct reader find_container(const struct reader *whole)
-{
-	const uint32_t magic = FATBIN_CONTAINER_MAGIC;
-	const uint8_t *next = whole->data;
-	const uint8_t *end = next + whole->size;
-
-	for (; (next = memmem(next, end - next, &magic, sizeof magic)); next += sizeof magic) {
-		struct fatbin_container container;
-		uint64_t offset = 0;
-
-		if (fatbin_next_container(next, end - next, &offset, &container) == FATBIN_OK)
-			return reader_over(container.data, container.size);
-	}
-	return (struct reader){ .failed = true };
-}
-
 static struct reader find_section(const struct elf_file *file, const char *patterns)
 {
 	struct reader whole = reader_over(file->member->data, file->member->size);
@@ -122,18 +90,16 @@ static struct reader find_section(const struct elf_file *file, const char *patte
 					    file->sections[i].sh_size);
 	if (!file->section_count && text_is(patterns, ".rodata"))
 		return find_constants(file, &whole);
-	if (!file->section_count && text_is(patterns, ".nv_fatbin"))
-		return find_container(&whole);
 	return (struct reader){ .failed = true };
 }
 
-struct reader unit_section(const struct unit *unit, const char *patterns)
+struct reader member_section(const struct member *member, const char *patterns)
 {
 	struct reader found = { .failed = true };
 	struct elf_file file;
 	struct error error;
 
-	if (elf_file_open(&file, unit_member(unit), &error))
+	if (elf_file_open(&file, member, &error))
 		found = find_section(&file, patterns);
 	elf_file_close(&file);
 	return found;

@@ -1,8 +1,8 @@
 /* An ELF symbol table, with each symbol classed and valued as GNU nm does it. */
 #include <errno.h>
 
+#include "lib/text.h"
 #include "symbols/elf-file.h"
-#include "symbols/name-text.h"
 
 #define SHN_X86_64_LCOMMON 0xff02
 
@@ -17,7 +17,7 @@ static bool is_debug_section(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (starts_with(name, prefixes[i]))
+		if (text_starts(name, prefixes[i]))
 			return true;
 	return false;
 }
@@ -125,7 +125,7 @@ static void place_in_section(const struct elf_file *file, struct symbol *symbol,
 	symbol->section_index = index;
 	symbol->section_address = section->sh_addr;
 	symbol->is_in_group =
-		(section->sh_flags & SHF_GROUP) || starts_with(symbol->section, ".gnu.linkonce.");
+		(section->sh_flags & SHF_GROUP) || text_starts(symbol->section, ".gnu.linkonce.");
 	if (file->header.e_type == ET_REL)
 		symbol->value += section->sh_addr;
 	if (symbol->type == STT_SECTION)

@@ -1,6 +1,5 @@
 /* GNU symbol versions: DT_VERSYM numbers each symbol, and two other tables name the numbers. */
 #include <errno.h>
-#include <stdlib.h>
 
 #include "symbols/elf-file.h"
 
@@ -26,7 +25,7 @@ static bool name_versions(const struct elf_dynamic *dynamic, int64_t tag, struct
 		named[number].name = elf_dynamic_string(dynamic, versions.items[i].name);
 		named[number].is_needed = tag == DT_VERNEED;
 	}
-	free(versions.items);
+	LIST_RELEASE(&versions);
 	return sound;
 }
 

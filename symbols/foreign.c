@@ -7,7 +7,6 @@
 
 #include "lib/plugin.h"
 #include "lib/reader.h"
-#include "symbols/list.h"
 
 /* A Java class starts like a universal file, with a version where that has its slice count. */
 #define FIRST_JAVA_VERSION 43
@@ -18,7 +17,8 @@ struct collector {
 	const struct member *member;
 	struct arena *arena;
 	struct error *error;
-	struct buffer items;
+	LIST(struct symbol) symbols;
+	LIST(struct slice) slices;
 	bool failed;
 };
 
@@ -108,7 +108,8 @@ static void add_symbol(struct llvm_sink *sink, const struct symbol *symbol)
 	copy.name = keep_text(collector, symbol->name);
 	copy.section = keep_text(collector, symbol->section);
 	copy.note = keep_text(collector, symbol->note);
-	buffer_add(&collector->items, &copy, sizeof copy);
+	if (!LIST_ADD(collector->arena, &collector->symbols, copy))
+		fail(sink, strerror(ENOMEM));
 }
 
 static void add_slice(struct llvm_sink *sink, const struct slice *slice)
@@ -117,7 +118,8 @@ static void add_slice(struct llvm_sink *sink, const struct slice *slice)
 	struct slice copy = *slice;
 
 	copy.architecture = keep_text(collector, slice->architecture);
-	buffer_add(&collector->items, &copy, sizeof copy);
+	if (!LIST_ADD(collector->arena, &collector->slices, copy))
+		fail(sink, strerror(ENOMEM));
 }
 
 static bool start_collecting(struct collector *collector, const struct member *member,
@@ -132,18 +134,6 @@ static bool start_collecting(struct collector *collector, const struct member *m
 	return have_module() || error_set(error, member->label, 0, "%s", load_error.text);
 }
 
-/* The items, moved into the arena, or NULL. */
-static void *finish_collecting(struct collector *collector, size_t item_size, size_t *count)
-{
-	size_t size = collector->items.size;
-	void *items = list_keep(&collector->items, collector->arena);
-
-	if (!items)
-		fail(&collector->sink, strerror(ENOMEM));
-	*count = collector->failed ? 0 : size / item_size;
-	return collector->failed ? NULL : items;
-}
-
 bool foreign_read_slices(const struct member *member, struct slice **slices, size_t *count,
 			 struct arena *arena, struct error *error)
 {
@@ -152,8 +142,9 @@ bool foreign_read_slices(const struct member *member, struct slice **slices, siz
 	if (!start_collecting(&collector, member, arena, error))
 		return false;
 	module->read_slices(member, &collector.sink);
-	*slices = finish_collecting(&collector, sizeof **slices, count);
-	return *slices != NULL;
+	*slices = collector.slices.items;
+	*count = collector.slices.count;
+	return !collector.failed;
 }
 
 bool foreign_read_object(struct object *object, const struct member *member,
@@ -170,9 +161,9 @@ bool foreign_read_object(struct object *object, const struct member *member,
 	else
 		module->read_object(member, object, &collector.sink);
 	object->has_table = true;
-	object->symbols =
-		finish_collecting(&collector, sizeof *object->symbols, &object->symbol_count);
-	return object->symbols != NULL;
+	object->symbols = collector.symbols.items;
+	object->symbol_count = collector.symbols.count;
+	return !collector.failed;
 }
 
 void foreign_add_demangled(struct buffer *out, const char *name, enum object_format format)

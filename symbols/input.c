@@ -5,12 +5,9 @@
 
 #include "lib/ar.h"
 #include "symbols/foreign.h"
-#include "symbols/list.h"
 
-/* A file that a thin archive refers to. */
-struct thin_file {
-	struct thin_file *next;
-	struct mapped_file file;
+struct members {
+	LIST_OF(struct member);
 };
 
 static const char *copy_text(struct input *input, const char *text)
@@ -70,22 +67,24 @@ static bool find_nested_member(struct input *input, struct member *member,
 /* Fails only when memory runs out. */
 static bool map_thin_member(struct input *input, struct member *member, uint64_t nested_offset)
 {
-	struct thin_file *thin = arena_allocate(&input->arena, 1, sizeof *thin);
+	struct mapped_file file;
 	struct error error;
 
 	member->name = thin_member_path(input, member->name);
-	if (!thin || !member->name)
+	if (!member->name)
 		return false;
-	if (!file_map(&thin->file, member->name, &error)) {
+	if (!file_map(&file, member->name, &error)) {
 		member->problem = copy_text(input, error.text);
 		return member->problem != NULL;
 	}
-	thin->next = input->thin_files;
-	input->thin_files = thin;
+	if (!LIST_ADD(&input->arena, &input->thin_files, file)) {
+		file_unmap(&file);
+		return false;
+	}
 	if (nested_offset)
-		return find_nested_member(input, member, &thin->file, nested_offset);
-	member->data = thin->file.data;
-	member->size = thin->file.size;
+		return find_nested_member(input, member, &file, nested_offset);
+	member->data = file.data;
+	member->size = file.size;
 	return true;
 }
 
@@ -177,20 +176,21 @@ void input_map_again(struct input *input, const char *path)
 	point_at_file(input);
 }
 
-static bool list_slice(struct input *input, const struct slice *slice, struct buffer *all)
+static bool list_slice(struct input *input, const struct slice *slice, struct members *all)
 {
 	input->member_count = 0;
 	if (!list_members(input, slice->data, slice->size))
 		return false;
-	for (size_t i = 0; i < input->member_count; i++)
+	for (size_t i = 0; i < input->member_count; i++) {
 		input->members[i].architecture = slice->architecture;
-	buffer_add(all, input->members, input->member_count * sizeof *input->members);
+		LIST_ADD(&input->arena, all, input->members[i]);
+	}
 	return !all->failed;
 }
 
 bool input_split_universal(struct input *input, struct error *error)
 {
-	struct buffer all = { 0 };
+	struct members all = { 0 };
 	struct slice *slices;
 	size_t count;
 	bool ok = true;
@@ -202,15 +202,16 @@ bool input_split_universal(struct input *input, struct error *error)
 	for (size_t i = 0; ok && i < count; i++)
 		ok = list_slice(input, &slices[i], &all);
 	input->has_index = false;
-	input->member_count = all.size / sizeof *input->members;
-	input->members = list_keep(&all, &input->arena);
-	return (ok && input->members) || error_set(error, input->path, ENOMEM, "cannot read");
+	input->member_count = all.count;
+	if (all.count)
+		input->members = all.items;
+	return ok || error_set(error, input->path, ENOMEM, "cannot read");
 }
 
 void input_close(struct input *input)
 {
-	for (struct thin_file *thin = input->thin_files; thin; thin = thin->next)
-		file_unmap(&thin->file);
+	FOR_EACH (file, &input->thin_files)
+		file_unmap(&file);
 	file_unmap(&input->file);
 	arena_release(&input->arena);
 	*input = (struct input){ 0 };

@@ -5,8 +5,8 @@
 #ifndef COCL_SYMBOLS_INPUT_H
 #define COCL_SYMBOLS_INPUT_H
 
-#include "lib/arena.h"
 #include "lib/file.h"
+#include "lib/list.h"
 
 struct member {
 	const char *name;  /* NULL outside an archive; in a thin one, the path that was opened */
@@ -36,7 +36,7 @@ struct input {
 	/* Private. */
 	struct mapped_file file;
 	struct member index;
-	struct thin_file *thin_files;
+	LIST(struct mapped_file) thin_files; /* those that a thin archive refers to */
 	struct arena arena;
 };
 

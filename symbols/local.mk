@@ -9,6 +9,7 @@ symbols_libsymbols_la_SOURCES = \
 	symbols/elf-file.h \
 	symbols/elf-lto.c \
 	symbols/elf-parts.c \
+	symbols/elf-parts.h \
 	symbols/elf-position.c \
 	symbols/elf-symbols.c \
 	symbols/elf-versions.c \
@@ -17,7 +18,6 @@ symbols_libsymbols_la_SOURCES = \
 	symbols/foreign.h \
 	symbols/input.c \
 	symbols/input.h \
-	symbols/list.h \
 	symbols/name-text.c \
 	symbols/name-text.h \
 	symbols/object.c \
@@ -36,8 +36,6 @@ symbols_libsurvey_la_SOURCES = \
 	symbols/scan.h \
 	symbols/select.c \
 	symbols/select.h \
-	symbols/walk.c \
-	symbols/walk.h \
 	symbols/who.c \
 	symbols/who.h
 symbols_libsurvey_la_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS)

@@ -2,12 +2,12 @@
 
 size_t operator_length(const char *name, const char *at)
 {
-	if (*at != 'o' || !starts_with(at, "operator") || (at > name && is_name_character(at[-1])))
+	if (*at != 'o' || !text_starts(at, "operator") || (at > name && is_name_character(at[-1])))
 		return 0;
 
 	const char *sign = at + strlen("operator");
 	size_t size = strspn(sign, "+-*/%^&|~!=<>,");
-	if (starts_with(sign, "()") || starts_with(sign, "[]"))
+	if (text_starts(sign, "()") || text_starts(sign, "[]"))
 		size = 2;
 	return size > 0 ? sign + size - at : 0;
 }
@@ -35,17 +35,17 @@ void name_add_outline(struct buffer *out, const char *name)
 			at += size + (at[size] == ' ');
 		} else if (*at == '<') {
 			at = skip_brackets(at, '<', '>');
-		} else if (*at == '[' && starts_with(at, "[abi:")) {
+		} else if (*at == '[' && text_starts(at, "[abi:")) {
 			at = skip_brackets(at, '[', ']');
 		} else if (*at == '_' &&
-			   (starts_with(at, "__cxx11::") || starts_with(at, "__1::"))) {
+			   (text_starts(at, "__cxx11::") || text_starts(at, "__1::"))) {
 			at = strchr(at, ':') + strlen("::");
 		} else if (*at == '(') {
 			/* Parameters end the name, unless it is of something inside the function.
 			 */
 			at = skip_brackets(at, '(', ')');
-			at += starts_with(at, " const") ? strlen(" const") : 0;
-			if (!starts_with(at, "::"))
+			at += text_starts(at, " const") ? strlen(" const") : 0;
+			if (!text_starts(at, "::"))
 				return;
 			buffer_add_text(out, "()");
 		} else {

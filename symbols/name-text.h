@@ -3,14 +3,8 @@
 #define COCL_SYMBOLS_NAME_TEXT_H
 
 #include <ctype.h>
-#include <string.h>
 
-#include "lib/buffer.h"
-
-static inline bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+#include "lib/text.h"
 
 static inline bool is_name_character(char character)
 {

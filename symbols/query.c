@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "symbols/list.h"
 #include "symbols/name-text.h"
 
 /* Linkers quote a name as `name' or in curved quotes, and a paste may bring a byte-order mark. */
@@ -44,8 +43,8 @@ static void split_version(struct query *query)
 
 static bool is_cxx_bracket(const char *text)
 {
-	return starts_with(text, "[]") || starts_with(text, "[abi:") ||
-	       starts_with(text, "[clone ");
+	return text_starts(text, "[]") || text_starts(text, "[abi:") ||
+	       text_starts(text, "[clone ");
 }
 
 /* The star in "f(char*)" is C++'s, but those in "f(*)" and "f<*>" are not. */
@@ -98,7 +97,7 @@ static bool parse_glob(struct query *query)
 		at += size + strspn(at + size, "*?");
 	}
 	query->needle = arena_copy(&query->arena, longest, longest_size);
-	query->pattern = list_keep(&pattern, &query->arena);
+	query->pattern = buffer_keep(&pattern, &query->arena);
 	return query->needle && query->pattern;
 }
 
@@ -122,12 +121,12 @@ static const char *find_needle(const char *outline)
 static bool parse_name(struct query *query)
 {
 	struct buffer outline = { 0 };
-	const char *name = query->text + starts_with(query->text, "__Z");
+	const char *name = query->text + text_starts(query->text, "__Z");
 
 	query->demangled = demangle(&query->arena, name, DEMANGLE_NO_RETURN_TYPE);
 	query->is_mangled = query->demangled != name;
 	name_add_outline(&outline, query->demangled);
-	query->outline = list_keep(&outline, &query->arena);
+	query->outline = buffer_keep(&outline, &query->arena);
 	if (!query->outline)
 		return false;
 
@@ -208,7 +207,7 @@ static bool matches_signature(const struct query *query, const char *name,
 static bool matches_name(const struct query *query, const char *name, struct query_scratch *scratch)
 {
 	if (query->is_mangled)
-		return strcmp(name, query->text + starts_with(query->text, "__Z")) == 0;
+		return strcmp(name, query->text + text_starts(query->text, "__Z")) == 0;
 	if (!strstr(name, query->needle))
 		return false;
 	if (strcmp(name, query->text) == 0)

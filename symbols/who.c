@@ -5,27 +5,81 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/list.h"
+#include "lib/map.h"
+#include "lib/walk.h"
 #include "symbols/scan.h"
-#include "symbols/walk.h"
 
+struct sightings {
+	LIST_OF(struct sighting);
+};
+
+/* All of it is in the answer's arena. */
 struct search {
 	struct who_answer *answer;
 	struct query query;
-	struct found_files files;
+	LIST(char *) paths;
+	LIST(bool) was_named;  /* for each path: rather than found in a folder */
+	struct map identities; /* of the files found in folders */
 	bool wants_near_misses;
 
 	/* Only delivery touches these. */
-	struct buffer sightings;
-	struct buffer errors;
+	struct sightings sightings;
+	LIST(const char *) errors;
 };
 
-/* The work on one member. Its sightings go to the job's output. */
+/* The work on one member. Its sightings are the job's result. */
 struct member_search {
 	const struct search *search;
 	struct scan_job *job;
 	struct query_scratch scratch;
+	struct sightings found;
 };
+
+static bool add_path(struct search *search, const char *path, bool was_named)
+{
+	struct arena *arena = &search->answer->arena;
+	char *copy = arena_copy(arena, path, strlen(path));
+
+	return copy && LIST_ADD(arena, &search->paths, copy) &&
+	       LIST_ADD(arena, &search->was_named, was_named);
+}
+
+/*
+ * A file that a folder holds under several names is added once. What cannot be searched is added
+ * as a file, so that opening it reports the cause.
+ */
+static bool add_entry(const struct walk_entry *entry, void *data)
+{
+	struct search *search = data;
+	struct arena *arena = &search->answer->arena;
+	struct stat status;
+
+	if (!entry->status)
+		return add_path(search, entry->path, entry->depth == 0);
+	if (stat(entry->path, &status) != 0 || !S_ISREG(status.st_mode))
+		return true;
+
+	const uint64_t identity[] = { status.st_dev, status.st_ino };
+	char *key = arena_copy(arena, identity, sizeof identity);
+	void **slot = key ? map_slot(arena, &search->identities, key, sizeof identity) : NULL;
+	if (!slot || *slot)
+		return slot != NULL;
+	*slot = key;
+	return add_path(search, entry->path, false);
+}
+
+static bool find_files(struct search *search, char *const *paths, size_t count, struct error *error)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct stat status;
+		bool is_folder = stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode);
+
+		if (is_folder ? !walk_folder(paths[i], WALK_ANY_DEPTH, add_entry, search)
+			      : !add_path(search, paths[i], true))
+			return error_set(error, NULL, ENOMEM, "cannot search");
+	}
+	return true;
+}
 
 /* A static table has a symbol's version in its name. */
 static void split_version(struct sighting *sighting, struct arena *arena)
@@ -75,7 +129,7 @@ static void examine_symbol(struct member_search *work, const struct object *obje
 	if (!is_sought(work, &sighting, source_name))
 		return;
 	sighting.demangled = demangle(&work->job->arena, source_name, DEMANGLE_FULL);
-	buffer_add(&work->job->output, &sighting, sizeof sighting);
+	LIST_ADD(&work->job->arena, &work->found, sighting);
 }
 
 static int compare_by_name(const void *left, const void *right)
@@ -85,18 +139,18 @@ static int compare_by_name(const void *left, const void *right)
 }
 
 /* A linked file's static table repeats its dynamic one. Keep only what it adds. */
-static void drop_repeats(struct buffer *output, size_t dynamic_count)
+static void drop_repeats(struct sightings *found, size_t dynamic_count)
 {
-	struct sighting *all = (struct sighting *)output->data;
+	struct sighting *all = found->items;
 	size_t kept = dynamic_count;
 
 	if (dynamic_count == 0)
 		return;
 	qsort(all, dynamic_count, sizeof *all, compare_by_name);
-	for (size_t i = dynamic_count; i < output->size / sizeof *all; i++)
+	for (size_t i = dynamic_count; i < found->count; i++)
 		if (!bsearch(&all[i], all, dynamic_count, sizeof *all, compare_by_name))
 			all[kept++] = all[i];
-	buffer_truncate(output, kept * sizeof *all);
+	found->count = kept;
 }
 
 static void examine_table(struct member_search *work, const struct object *object,
@@ -119,10 +173,12 @@ static bool examine_member(struct member_search *work)
 		return false;
 
 	examine_table(work, &dynamic, false);
-	size_t dynamic_count = job->output.size / sizeof(struct sighting);
+	size_t dynamic_count = work->found.count;
 	examine_table(work, &object, dynamic.soname != NULL);
-	drop_repeats(&job->output, dynamic_count);
-	if (job->output.failed || work->scratch.name.failed || work->scratch.outline.failed)
+	drop_repeats(&work->found, dynamic_count);
+	job->result = arena_copy(&job->arena, &work->found, sizeof work->found);
+	if (!job->result || work->found.failed || work->scratch.name.failed ||
+	    work->scratch.outline.failed)
 		return error_set(&job->error, job->member->label, ENOMEM, "cannot search");
 	return true;
 }
@@ -133,7 +189,7 @@ static bool should_read(const struct search *search, const struct scan_job *job)
 	const struct member *member = job->member;
 
 	return member_is_elf(member) || member_is_foreign(member) || member->problem ||
-	       (!member->name && search->files.was_named[job->path_index]);
+	       (!member->name && search->was_named.items[job->path_index]);
 }
 
 static void search_member(struct scan_job *job, void *context)
@@ -142,8 +198,10 @@ static void search_member(struct scan_job *job, void *context)
 
 	if (should_read(work.search, job))
 		job->failed = !examine_member(&work);
-	if (job->output.size == 0)
+	if (!work.found.count) {
 		arena_release(&job->arena);
+		job->result = NULL;
+	}
 	buffer_release(&work.scratch.name);
 	buffer_release(&work.scratch.outline);
 }
@@ -158,28 +216,24 @@ static const char *keep_text(struct search *search, const char *text)
 
 static void keep_sightings(struct search *search, const struct scan_job *job)
 {
-	const struct sighting *found = (const struct sighting *)job->output.data;
+	const struct sightings *found = job->result;
 
-	for (size_t i = 0; i < job->output.size / sizeof *found; i++) {
-		struct sighting sighting = found[i];
-
-		sighting.file = search->files.paths[job->path_index];
+	FOR_EACH (sighting, found) {
+		sighting.file = search->paths.items[job->path_index];
 		sighting.member = keep_text(search, job->member->name);
 		sighting.architecture = keep_text(search, job->member->architecture);
 		sighting.name = keep_text(search, sighting.name);
 		sighting.demangled = keep_text(search, sighting.demangled);
 		sighting.version = keep_text(search, sighting.version);
-		sighting.sequence = search->sightings.size / sizeof sighting;
-		buffer_add(&search->sightings, &sighting, sizeof sighting);
+		sighting.sequence = search->sightings.count;
+		LIST_ADD(&search->answer->arena, &search->sightings, sighting);
 	}
 }
 
 static void keep_error(struct search *search, const struct scan_job *job)
 {
-	const char *text = keep_text(search, job->error.text);
-
-	buffer_add(&search->errors, &text, sizeof text);
-	search->answer->missed_named_file |= search->files.was_named[job->path_index];
+	LIST_ADD(&search->answer->arena, &search->errors, keep_text(search, job->error.text));
+	search->answer->missed_named_file |= search->was_named.items[job->path_index];
 }
 
 static void gather(struct scan_job *job, void *context)
@@ -216,16 +270,18 @@ static int compare_sightings(const void *left_item, const void *right_item)
 static bool run_pass(struct search *search, struct sighting **sightings, size_t *count,
 		     struct error *error)
 {
-	struct scan scan = { search->files.paths, search->files.count, search, search_member,
+	struct scan scan = { search->paths.items, search->paths.count, search, search_member,
 			     gather };
 
 	if (!scan_run(&scan, error))
 		return false;
-	*count = search->sightings.size / sizeof **sightings;
-	*sightings = list_keep(&search->sightings, &search->answer->arena);
-	if (!*sightings)
+	if (search->sightings.failed || search->errors.failed)
 		return error_set(error, NULL, ENOMEM, "cannot search");
-	qsort(*sightings, *count, sizeof **sightings, compare_sightings);
+	*sightings = search->sightings.items;
+	*count = search->sightings.count;
+	search->sightings = (struct sightings){ 0 };
+	if (*count)
+		qsort(*sightings, *count, sizeof **sightings, compare_sightings);
 	return true;
 }
 
@@ -260,10 +316,8 @@ static bool answer_query(struct search *search, struct error *error)
 
 	if (!run_pass(search, &answer->sightings, &answer->sighting_count, error))
 		return false;
-	answer->error_count = search->errors.size / sizeof *answer->errors;
-	answer->errors = list_keep(&search->errors, &answer->arena);
-	if (!answer->errors)
-		return error_set(error, NULL, ENOMEM, "cannot search");
+	answer->errors = search->errors.items;
+	answer->error_count = search->errors.count;
 	answer->is_defined = is_defined(answer);
 	if (answer->is_defined)
 		return true;
@@ -287,9 +341,7 @@ bool who_search(struct who_answer *answer, const char *wanted, char *const *path
 	else if (!search.query.text[0])
 		ok = error_set(error, NULL, 0, "the symbol's name is empty");
 	else
-		ok = walk_files(&search.files, paths, count, &answer->arena, error) &&
-		     answer_query(&search, error);
+		ok = find_files(&search, paths, count, error) && answer_query(&search, error);
 	query_release(&search.query);
-	buffer_release(&search.errors);
 	return ok;
 }

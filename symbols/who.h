@@ -35,7 +35,7 @@ struct who_answer {
 	struct arena arena;
 };
 
-/* PATHS are files and folders. Release the answer's arena whatever the result. */
+/* PATHS are files, and folders to walk. Release the answer's arena whatever the result. */
 bool who_search(struct who_answer *answer, const char *wanted, char *const *paths, size_t count,
 		struct error *error);
 

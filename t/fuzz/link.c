@@ -6,12 +6,6 @@
 #include "linking/script.h"
 #include "t/fuzz/target.h"
 
-static void forget_diagnosis(void)
-{
-	binary_close_all();
-	arena_release(pool_arena());
-}
-
 /* A script that names INPUT_PATH includes itself. */
 static void follow_script(void)
 {
@@ -34,15 +28,8 @@ static void read_response_file(void)
 		driver_guess(&command);
 }
 
-void fuzz_script(const uint8_t *data, size_t size)
+static bool read_as_script(UNUSED void *data, UNUSED struct error *error)
 {
-	struct member member = { .data = data, .size = size };
-
-	/* Only text is read as a script, and LLVM would read these. */
-	if (member_is_foreign(&member))
-		return;
-	write_input(data, size);
-
 	struct binary *binary = binary_open(INPUT_PATH);
 
 	if (binary->content == CONTENT_TEXT) {
@@ -54,16 +41,25 @@ void fuzz_script(const uint8_t *data, size_t size)
 		read_response_file();
 	}
 	source_text_read(INPUT_PATH);
-	forget_diagnosis();
+	return true;
 }
 
-void fuzz_log(const uint8_t *data, size_t size)
+void fuzz_script(const uint8_t *data, size_t size)
+{
+	struct member member = { .data = data, .size = size };
+
+	/* Only text is read as a script, and LLVM would read these. */
+	if (member_is_foreign(&member))
+		return;
+	write_input(data, size);
+	run_in_zone(read_as_script);
+}
+
+static bool read_as_log(UNUSED void *data, struct error *error)
 {
 	struct diagnosis diagnosis = { 0 };
-	struct error error;
 
-	write_input(data, size);
-	diagnose_log(&diagnosis, INPUT_PATH, &error);
+	diagnose_log(&diagnosis, INPUT_PATH, error);
 	FOR_EACH (finding, &diagnosis.findings) {
 		require(finding->explanation && *finding->explanation, "a finding is explained");
 		touch_text(finding->fix);
@@ -71,5 +67,11 @@ void fuzz_log(const uint8_t *data, size_t size)
 		FOR_EACH (symbol, &finding->symbols)
 			touch_text(symbol);
 	}
-	forget_diagnosis();
+	return true;
+}
+
+void fuzz_log(const uint8_t *data, size_t size)
+{
+	write_input(data, size);
+	run_in_zone(read_as_log);
 }

@@ -58,7 +58,7 @@ static void read_index(struct input *input)
 			touch_text(entries[i].symbol);
 }
 
-static void read_as_loader(void)
+static bool read_as_loader(UNUSED void *data, UNUSED struct error *error)
 {
 	struct binary *binary = binary_open(INPUT_PATH);
 	struct dynamic_facts facts = binary_dynamic_facts(binary);
@@ -75,7 +75,7 @@ static void read_as_loader(void)
 		touch_text(need.version);
 	}
 	binary_find_export(binary, "main", NULL);
-	binary_close_all();
+	return true;
 }
 
 void fuzz_symbols(const uint8_t *data, size_t size)
@@ -89,7 +89,6 @@ void fuzz_symbols(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < input.member_count; i++)
 		read_member(&input.members[i]);
 	if (!input.is_archive && member_is_elf(input.members))
-		read_as_loader();
+		run_in_zone(read_as_loader);
 	input_close(&input);
-	arena_release(pool_arena());
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/macros.h"
+#include "lib/zone.h"
 
 enum {
 	SECONDS_LIMIT = 10,
@@ -65,6 +66,15 @@ void require(bool is_kept, const char *promise)
 		return;
 	warnx("a promise is broken: %s", promise);
 	abort();
+}
+
+void run_in_zone(bool (*work)(void *data, struct error *error))
+{
+	struct zone zone = { 0 };
+	struct error error;
+
+	require(zone_run(&zone, work, NULL, &error), error.text);
+	zone_release(&zone);
 }
 
 void touch_bytes(const void *data, size_t size)

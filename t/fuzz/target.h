@@ -34,6 +34,9 @@ void target_run(const struct target *target, const uint8_t *data, size_t size);
 /* Abort unless the promise is kept. */
 void require(bool is_kept, const char *promise);
 
+/* Run WORK, which must succeed, in a zone of its own. */
+void run_in_zone(bool (*work)(void *data, struct error *error));
+
 /* Read each byte, so that a sanitizer checks the range. */
 void touch_bytes(const void *data, size_t size);
 void touch_text(const char *text);

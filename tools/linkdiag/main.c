@@ -10,6 +10,7 @@ struct request {
 	unsigned job_count;
 	bool json;
 	bool tries_fix;
+	enum exit_status status;
 };
 
 static const char help[] =
@@ -39,26 +40,37 @@ static bool diagnose(const struct request *request, struct diagnosis *diagnosis,
 	return diagnose_log(diagnosis, request->log ? request->log : "-", error);
 }
 
-static enum exit_status serve(const struct request *request)
+static bool diagnose_and_report(void *data, struct error *error)
 {
+	struct request *request = data;
 	struct diagnosis diagnosis = { 0 };
+
+	if (!diagnose(request, &diagnosis, error))
+		return false;
+	request->status = diagnosis.findings.count ? STATUS_FINDINGS : STATUS_DONE;
+	if (!request->json)
+		report_as_text(&diagnosis, request->binary);
+	else if (report_as_json(&diagnosis, request->binary) != STATUS_DONE)
+		request->status = STATUS_FAILED;
+	if (!request->json && !diagnosis.findings.count && !request->command.count &&
+	    !request->binary)
+		puts("The log shows no failure to link or load.");
+	return true;
+}
+
+static enum exit_status serve(struct request *request)
+{
+	struct zone zone = { 0 };
 	struct error error;
 
 	if (request->job_count > 1)
 		return cli_usage_error("give only one of a command, --load and --log");
 	if (!request->job_count && isatty(STDIN_FILENO))
 		return cli_usage_error("no command, binary or log");
-	if (!diagnose(request, &diagnosis, &error))
-		return cli_fail(&error);
-
-	if (!request->json)
-		report_as_text(&diagnosis, request->binary);
-	else if (report_as_json(&diagnosis, request->binary) != STATUS_DONE)
-		return STATUS_FAILED;
-	if (!request->json && !diagnosis.findings.count && !request->command.count &&
-	    !request->binary)
-		puts("The log shows no failure to link or load.");
-	return diagnosis.findings.count ? STATUS_FINDINGS : STATUS_DONE;
+	if (!zone_run(&zone, diagnose_and_report, request, &error))
+		request->status = cli_fail(&error);
+	zone_release(&zone);
+	return request->status;
 }
 
 static enum exit_status run(int argc, char **argv)
@@ -94,8 +106,8 @@ static enum exit_status run(int argc, char **argv)
 	}
 	if (optind == argc && !request.job_count && text_is(argv[argc - 1], "--"))
 		return cli_usage_error("no command after --");
-	for (int i = optind; i < argc; i++)
-		LIST_ADD(&request.command, argv[i]);
+	request.command.items = (const char **)argv + optind;
+	request.command.count = request.command.capacity = argc - optind;
 	request.job_count += request.command.count > 0;
 	return serve(&request);
 }

@@ -19,10 +19,10 @@ static struct words other_symbols(const struct words *symbols)
 	for (size_t i = 1; i < symbols->count; i++) {
 		struct words *group = symbols->items[i][0] == '_' ? &reserved : &others;
 
-		LIST_ADD(group, symbols->items[i]);
+		ZONE_ADD(group, symbols->items[i]);
 	}
 	FOR_EACH (symbol, &reserved)
-		LIST_ADD(&others, symbol);
+		ZONE_ADD(&others, symbol);
 	return others;
 }
 
@@ -45,24 +45,24 @@ static void add_paragraph(struct words *lines, const char *text)
 
 	FOR_EACH (word, &words) {
 		if (strlen(line) > 1 && strlen(line) + 1 + strlen(word) > WIDTH) {
-			LIST_ADD(lines, line);
+			ZONE_ADD(lines, line);
 			line = " ";
 		}
 		line = text_format("%s %s", line, word);
 	}
-	LIST_ADD(lines, line);
+	ZONE_ADD(lines, line);
 }
 
 static struct words lines_of(const struct finding *finding)
 {
 	struct words lines = { 0 };
 
-	LIST_ADD(&lines,
+	ZONE_ADD(&lines,
 		 text_format("%s%s%s:", kind_name(finding->kind), finding->target ? ", in " : "",
 			     finding->target ? finding->target : ""));
 	add_paragraph(&lines, whole_explanation(finding, SYMBOLS_IN_TEXT));
 	add_paragraph(&lines, text_format("Fix: %s", finding->fix));
-	LIST_ADD(&lines, "");
+	ZONE_ADD(&lines, "");
 	return lines;
 }
 
@@ -123,10 +123,10 @@ void report_as_text(const struct diagnosis *diagnosis, bool with_tree)
 
 static json_t *words_as_json(const struct words *words)
 {
-	json_t *array = pool_check(json_array());
+	json_t *array = zone_check(json_array());
 
 	FOR_EACH (word, words)
-		json_array_append_new(array, pool_check(cli_json_text(word)));
+		json_array_append_new(array, zone_check(cli_json_text(word)));
 	return array;
 }
 
@@ -148,13 +148,13 @@ static json_t *finding_as_json(const struct finding *finding)
 
 static json_t *libraries_as_json(const struct address_space *space)
 {
-	json_t *libraries = pool_check(json_array());
+	json_t *libraries = zone_check(json_array());
 
 	FOR_EACH (module, &space->modules)
 		if (module->parent)
 			json_array_append_new(
 				libraries,
-				pool_check(json_pack(
+				zone_check(json_pack(
 					"{s:o, s:o, s:o, s:o}", "name", cli_json_text(module->name),
 					"path",
 					text_or_null(module->binary ? module->binary->path : NULL),
@@ -166,10 +166,10 @@ static json_t *libraries_as_json(const struct address_space *space)
 enum exit_status report_as_json(const struct diagnosis *diagnosis, bool with_tree)
 {
 	const struct words *command = &diagnosis->fixed_command;
-	json_t *findings = pool_check(json_array());
+	json_t *findings = zone_check(json_array());
 
 	FOR_EACH (finding, &diagnosis->findings)
-		json_array_append_new(findings, pool_check(finding_as_json(finding)));
+		json_array_append_new(findings, zone_check(finding_as_json(finding)));
 	return cli_print_json(json_pack("{s:o, s:o, s:b, s:o*}", "findings", findings,
 					"fixed_command",
 					command->count ? words_as_json(command) : json_null(),

@@ -33,8 +33,8 @@ static void print_undefined(const struct audit *audit)
 {
 	const char *heading = "\nUndefined, and in no system library:\n";
 
-	for (size_t i = 0; i < audit->undefined_count; i++) {
-		const struct undefined_symbol *symbol = &audit->undefined[i];
+	for (size_t i = 0; i < audit->undefined.count; i++) {
+		const struct undefined_symbol *symbol = &audit->undefined.items[i];
 
 		if (symbol->library)
 			continue;
@@ -54,9 +54,9 @@ static void print_library(const struct audit *audit, const struct system_library
 
 	nm_print_between("  ", library->flag, "");
 	nm_print_between(" (", library->path, ")\n");
-	for (size_t i = 0; i < audit->undefined_count && shown < EXAMPLE_LIMIT; i++) {
-		if (audit->undefined[i].library == library) {
-			print_symbol("    ", audit->undefined[i].name, "\n");
+	for (size_t i = 0; i < audit->undefined.count && shown < EXAMPLE_LIMIT; i++) {
+		if (audit->undefined.items[i].library == library) {
+			print_symbol("    ", audit->undefined.items[i].name, "\n");
 			shown++;
 		}
 	}
@@ -66,27 +66,28 @@ static void print_library(const struct audit *audit, const struct system_library
 
 static void print_libraries(const struct audit *audit)
 {
-	if (audit->library_count > 0)
+	if (audit->libraries.count > 0)
 		puts("\nUndefined, but in a system library:");
-	for (size_t i = 0; i < audit->library_count; i++)
-		print_library(audit, audit->libraries[i]);
+	for (size_t i = 0; i < audit->libraries.count; i++)
+		print_library(audit, audit->libraries.items[i]);
 }
 
 static void print_duplicates(const struct audit *audit)
 {
-	if (audit->duplicate_count > 0)
+	if (audit->duplicates.count > 0)
 		puts("\nDuplicate strong definitions:");
-	for (size_t i = 0; i < audit->duplicate_count; i++) {
-		print_symbol("  ", audit->duplicates[i].name, "\n");
-		for (size_t j = 0; j < audit->duplicates[i].definer_count; j++)
-			nm_print_between("    defined by ", audit->duplicates[i].definers[j], "\n");
+	for (size_t i = 0; i < audit->duplicates.count; i++) {
+		print_symbol("  ", audit->duplicates.items[i].name, "\n");
+		for (size_t j = 0; j < audit->duplicates.items[i].definers.count; j++)
+			nm_print_between("    defined by ",
+					 audit->duplicates.items[i].definers.items[j], "\n");
 	}
 }
 
 static void print_needs_in_cycle(const struct audit *audit, const char *file)
 {
-	for (size_t i = 0; i < audit->dependency_count; i++) {
-		const struct dependency *dependency = &audit->dependencies[i];
+	for (size_t i = 0; i < audit->dependencies.count; i++) {
+		const struct dependency *dependency = &audit->dependencies.items[i];
 
 		if (!dependency->is_in_cycle || dependency->from != file)
 			continue;
@@ -98,10 +99,10 @@ static void print_needs_in_cycle(const struct audit *audit, const char *file)
 
 static void print_cycles(const struct audit *audit)
 {
-	for (size_t i = 0; i < audit->cycle_count; i++) {
-		printf("\nA cycle of %zu files:\n", audit->cycles[i].file_count);
-		for (size_t j = 0; j < audit->cycles[i].file_count; j++)
-			print_needs_in_cycle(audit, audit->cycles[i].files[j]);
+	for (size_t i = 0; i < audit->cycles.count; i++) {
+		printf("\nA cycle of %u files:\n", audit->cycles.items[i].count);
+		for (size_t j = 0; j < audit->cycles.items[i].count; j++)
+			print_needs_in_cycle(audit, audit->cycles.items[i].items[j]);
 	}
 }
 
@@ -134,8 +135,8 @@ static void print_mixes(const struct audit *audit)
 
 static void print_non_pic(const struct audit *audit, enum position position, const char *heading)
 {
-	for (size_t i = 0; i < audit->non_pic_count; i++) {
-		const struct non_pic_member *member = &audit->non_pic[i];
+	for (size_t i = 0; i < audit->non_pic.count; i++) {
+		const struct non_pic_member *member = &audit->non_pic.items[i];
 
 		if (member->evidence.position != position)
 			continue;
@@ -149,10 +150,10 @@ static void print_non_pic(const struct audit *audit, enum position position, con
 
 static void print_index_faults(const struct audit *audit)
 {
-	if (audit->index_fault_count > 0)
+	if (audit->index_faults.count > 0)
 		puts("\nMissing or incomplete index:");
-	for (size_t i = 0; i < audit->index_fault_count; i++) {
-		const struct index_fault *fault = &audit->index_faults[i];
+	for (size_t i = 0; i < audit->index_faults.count; i++) {
+		const struct index_fault *fault = &audit->index_faults.items[i];
 
 		nm_print_between("  ", fault->file, fault->left_out ? "" : " has no index");
 		nm_print_between(" has an index that leaves out ", fault->left_out, "");
@@ -164,20 +165,20 @@ static void print_index_faults(const struct audit *audit)
 static void print_order(const struct audit *audit)
 {
 	fputs("\nLink order:\n ", stdout);
-	for (size_t i = 0; i < audit->order_count; i++)
-		print_word(" ", audit->order[i]);
+	for (size_t i = 0; i < audit->order.count; i++)
+		print_word(" ", audit->order.items[i]);
 
 	/* The standard libraries were chosen first, and the others may need them. */
-	for (size_t i = audit->library_count; i-- > 0;)
-		if (!audit->libraries[i]->is_implicit)
-			print_word(" ", audit->libraries[i]->flag);
+	for (size_t i = audit->libraries.count; i-- > 0;)
+		if (!audit->libraries.items[i]->is_implicit)
+			print_word(" ", audit->libraries.items[i]->flag);
 	putchar('\n');
 }
 
 void print_audit_text(const struct audit *audit)
 {
-	printf("Files: %zu. Objects in them: %zu.%s\n", audit->file_count, audit->member_count,
-	       audit_has_findings(audit) || audit->error_count > 0 ? "" : " No problem found.");
+	printf("Files: %u. Objects in them: %zu.%s\n", audit->files.count, audit->member_count,
+	       audit_has_findings(audit) || audit->errors.count > 0 ? "" : " No problem found.");
 	print_undefined(audit);
 	print_libraries(audit);
 	print_duplicates(audit);
@@ -205,13 +206,13 @@ static void print_node(const char *before, const char *path)
 void print_audit_dot(const struct audit *audit)
 {
 	puts("digraph dependencies {\n\tnode [shape=box];");
-	for (size_t i = 0; i < audit->file_count; i++) {
-		print_node("\t", audit->files[i]);
-		print_node(" [label=", basename(audit->files[i]));
+	for (size_t i = 0; i < audit->files.count; i++) {
+		print_node("\t", audit->files.items[i]);
+		print_node(" [label=", basename(audit->files.items[i]));
 		puts("];");
 	}
-	for (size_t i = 0; i < audit->dependency_count; i++) {
-		const struct dependency *dependency = &audit->dependencies[i];
+	for (size_t i = 0; i < audit->dependencies.count; i++) {
+		const struct dependency *dependency = &audit->dependencies.items[i];
 
 		print_node("\t", dependency->from);
 		print_node(" -> ", dependency->to);

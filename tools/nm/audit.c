@@ -51,7 +51,7 @@ static json_t *describe_duplicate(const void *item)
 		"{so so so}",
 		"name", cli_json_text(duplicate->name),
 		"demangled", demangled(duplicate->name),
-		"defined_by", nm_json_texts(duplicate->definers, duplicate->definer_count));
+		"defined_by", nm_json_texts(duplicate->definers.items, duplicate->definers.count));
 	/* clang-format on */
 }
 
@@ -72,9 +72,9 @@ static json_t *describe_dependency(const void *item)
 
 static json_t *describe_cycle(const void *item)
 {
-	const struct cycle *cycle = item;
+	const struct words *cycle = item;
 
-	return nm_json_texts(cycle->files, cycle->file_count);
+	return nm_json_texts(cycle->items, cycle->count);
 }
 
 static json_t *describe_variant(const void *item)
@@ -154,30 +154,30 @@ static json_t *describe_audit(const struct audit *audit)
 	/* clang-format off */
 	return json_pack(
 		"{so so so so so so so so so so so}",
-		"files", nm_json_texts(audit->files, audit->file_count),
-		"undefined", DESCRIBE_EACH(audit->undefined, audit->undefined_count, describe_undefined),
-		"libraries", DESCRIBE_EACH(audit->libraries, audit->library_count, describe_library),
-		"duplicates", DESCRIBE_EACH(audit->duplicates, audit->duplicate_count, describe_duplicate),
-		"dependencies", DESCRIBE_EACH(audit->dependencies, audit->dependency_count, describe_dependency),
-		"cycles", DESCRIBE_EACH(audit->cycles, audit->cycle_count, describe_cycle),
-		"link_order", nm_json_texts(audit->order, audit->order_count),
+		"files", nm_json_texts(audit->files.items, audit->files.count),
+		"undefined", DESCRIBE_EACH(audit->undefined.items, audit->undefined.count, describe_undefined),
+		"libraries", DESCRIBE_EACH(audit->libraries.items, audit->libraries.count, describe_library),
+		"duplicates", DESCRIBE_EACH(audit->duplicates.items, audit->duplicates.count, describe_duplicate),
+		"dependencies", DESCRIBE_EACH(audit->dependencies.items, audit->dependencies.count, describe_dependency),
+		"cycles", DESCRIBE_EACH(audit->cycles.items, audit->cycles.count, describe_cycle),
+		"link_order", nm_json_texts(audit->order.items, audit->order.count),
 		"mixed", describe_mixes(audit),
-		"non_pic", DESCRIBE_EACH(audit->non_pic, audit->non_pic_count, describe_non_pic),
-		"missing_index", DESCRIBE_EACH(audit->index_faults, audit->index_fault_count, describe_index_fault),
-		"errors", nm_json_texts(audit->errors, audit->error_count));
+		"non_pic", DESCRIBE_EACH(audit->non_pic.items, audit->non_pic.count, describe_non_pic),
+		"missing_index", DESCRIBE_EACH(audit->index_faults.items, audit->index_faults.count, describe_index_fault),
+		"errors", nm_json_texts(audit->errors.items, audit->errors.count));
 	/* clang-format on */
 }
 
 static enum exit_status print_audit(const struct audit *audit, const struct nm_options *options)
 {
-	nm_print_errors(audit->errors, audit->error_count);
+	nm_print_errors(audit->errors.items, audit->errors.count);
 	if (options->json && cli_print_json(describe_audit(audit)) != STATUS_DONE)
 		return STATUS_FAILED;
 	if (options->dot)
 		print_audit_dot(audit);
-	else if (!options->json && (audit->member_count > 0 || audit->error_count == 0))
+	else if (!options->json && (audit->member_count > 0 || audit->errors.count == 0))
 		print_audit_text(audit);
-	if (audit->error_count > 0)
+	if (audit->errors.count > 0)
 		return STATUS_FAILED;
 	return audit_has_findings(audit) ? STATUS_FINDINGS : STATUS_DONE;
 }

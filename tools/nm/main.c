@@ -383,7 +383,7 @@ static char **expand_arguments(int *argc, char **argv)
 	arguments = argv;
 	expandargv(argc, &arguments);
 	for (int i = 1; i < *argc; i++) {
-		if (starts_with(arguments[i], byte_order_mark)) {
+		if (text_starts(arguments[i], byte_order_mark)) {
 			const char *rest = arguments[i] + strlen(byte_order_mark);
 
 			memmove(arguments[i], rest, strlen(rest) + 1);
