@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/macros.h"
+#include "runtime/driver/array.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/copy.h"
 #include "runtime/texture/types.h"

@@ -2,7 +2,7 @@
 
 #include "runtime/base/log.h"
 #include "runtime/device/device.h"
-#include "runtime/driver/context.h"
+#include "runtime/driver/context-stack.h"
 #include "runtime/module/version.h"
 #include "runtime/submit/lifetime.h"
 

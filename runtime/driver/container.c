@@ -6,6 +6,7 @@
 #include "lib/file.h"
 #include "libfatbin/fatbin.h"
 #include "runtime/driver/call.h"
+#include "runtime/driver/container.h"
 #include "runtime/driver/module.h"
 
 enum {

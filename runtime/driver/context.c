@@ -1,126 +1,32 @@
-#include "runtime/driver/context.h"
-
+/* The driver API's calls that make, choose and end contexts. */
 #include <stdlib.h>
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/allocation/ownership.h"
 #include "runtime/driver/call.h"
+#include "runtime/driver/context-stack.h"
 #include "runtime/stream/stream.h"
 #include "runtime/submit/lifetime.h"
 
 enum {
-	STACK_LIMIT = 256,
 	CONTEXT_API_VERSION = 3020,
 };
 
-/* It is never freed, since any thread's stack may hold it. */
-struct driver_context {
-	struct handle handle;
-	int ordinal;
-	atomic_uint flags;
-	atomic_bool is_destroyed;
-	struct owner owner; /* with no context in a primary one */
-};
-
 static struct driver_device {
-	struct driver_context primary;
 	unsigned int retains; /* of the primary context */
 	unsigned int created; /* contexts that are not yet destroyed */
 } devices[DEVICE_LIMIT];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local struct driver_context *stack[STACK_LIMIT];
-static _Thread_local size_t depth;
-
-static void name_primaries(void)
-{
-	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
-		struct driver_context *context = &devices[ordinal].primary;
-
-		context->ordinal = ordinal;
-		handle_add(HANDLE_CONTEXT, &context->handle, context);
-	}
-}
-
-static struct driver_context *primary_of(int ordinal)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, name_primaries);
-	return &devices[ordinal].primary;
-}
-
-/* The runtime binds a primary context to a thread that has none, or that chooses another device. */
-struct driver_context *driver_context_current(void)
-{
-	int ordinal = context_current_ordinal();
-
-	if (!depth && api_thread.has_called)
-		stack[depth++] = primary_of(ordinal);
-	if (!depth)
-		return NULL;
-	if (stack[depth - 1]->ordinal != ordinal)
-		stack[depth - 1] = primary_of(ordinal);
-	return stack[depth - 1]->is_destroyed ? NULL : stack[depth - 1];
-}
-
-struct driver_context *driver_context_of_device(int ordinal)
-{
-	struct driver_context *current = driver_context_current();
-
-	return current && current->ordinal == ordinal ? current : primary_of(ordinal);
-}
-
-/* The null handle is the current context. */
-static cudaError_t find(const void *handle, struct driver_context **context)
-{
-	*context = handle ? handle_find(HANDLE_CONTEXT, handle) : driver_context_current();
-	return *context ? cudaSuccess : DRIVER_INVALID_CONTEXT;
-}
-
-static cudaError_t make_current(struct driver_context *context)
-{
-	TRY(context_make_current(context->ordinal));
-	if (context->owner.context)
-		ownership_choose(&context->owner);
-	return cudaSuccess;
-}
-
-static cudaError_t push(const void *handle)
-{
-	struct driver_context *context;
-
-	if (!handle)
-		return cudaErrorInvalidValue;
-	TRY(find(handle, &context));
-	driver_context_current();
-	if (depth == STACK_LIMIT)
-		return api_unsupported("a stack of over 256 contexts");
-	stack[depth++] = context;
-	return make_current(context);
-}
-
-static cudaError_t pop(struct driver_context **popped)
-{
-	driver_context_current();
-	if (!depth)
-		return DRIVER_INVALID_CONTEXT;
-	depth--;
-	if (popped)
-		*popped = stack[depth];
-	api_thread.has_called = false;
-	ownership_choose(NULL);
-	return depth ? make_current(stack[depth - 1]) : cudaSuccess;
-}
 
 static cudaError_t set_current(const void *handle)
 {
 	struct driver_context *context;
 
 	if (handle)
-		TRY(find(handle, &context));
-	pop(NULL);
-	return handle ? push(handle) : cudaSuccess;
+		TRY(driver_context_find(handle, &context));
+	driver_context_pop(NULL);
+	return handle ? driver_context_push(handle) : cudaSuccess;
 }
 
 static cudaError_t set_flags(struct driver_context *context, unsigned int flags)
@@ -158,7 +64,7 @@ static cudaError_t create(struct driver_context **result, unsigned int flags, in
 	devices[ordinal].created++;
 	pthread_mutex_unlock(&lock);
 	*result = context;
-	return push(context);
+	return driver_context_push(context);
 }
 
 struct creation_parameters {
@@ -219,11 +125,11 @@ static cudaError_t destroy(const void *handle)
 
 	if (!handle)
 		return cudaErrorInvalidValue;
-	TRY(find(handle, &context));
-	if (context == primary_of(context->ordinal))
+	TRY(driver_context_find(handle, &context));
+	if (context == driver_context_primary(context->ordinal))
 		return DRIVER_INVALID_CONTEXT;
 	if (context == driver_context_current())
-		pop(NULL);
+		driver_context_pop(NULL);
 	context->is_destroyed = true;
 	handle_remove(HANDLE_CONTEXT, &context->handle);
 	release_possessions(context);
@@ -240,7 +146,7 @@ static cudaError_t check_device(int ordinal)
 static cudaError_t retain_primary(struct driver_context **result, int ordinal)
 {
 	TRY(start_device(ordinal));
-	TRY(STORE(result, primary_of(ordinal)));
+	TRY(STORE(result, driver_context_primary(ordinal)));
 	pthread_mutex_lock(&lock);
 	devices[ordinal].retains++;
 	pthread_mutex_unlock(&lock);
@@ -267,7 +173,7 @@ static cudaError_t reset_primary(int ordinal)
 static cudaError_t set_primary_flags(int ordinal, unsigned int flags)
 {
 	TRY(check_device(ordinal));
-	return set_flags(primary_of(ordinal), flags);
+	return set_flags(driver_context_primary(ordinal), flags);
 }
 
 static cudaError_t get_primary_state(int ordinal, unsigned int *flags, int *is_active)
@@ -278,7 +184,7 @@ static cudaError_t get_primary_state(int ordinal, unsigned int *flags, int *is_a
 	pthread_mutex_lock(&lock);
 	active = devices[ordinal].retains || (api_was_called && context_if_started(ordinal));
 	pthread_mutex_unlock(&lock);
-	TRY(STORE(flags, primary_of(ordinal)->flags));
+	TRY(STORE(flags, driver_context_primary(ordinal)->flags));
 	return STORE(is_active, active);
 }
 
@@ -286,7 +192,7 @@ static cudaError_t get_device(int *ordinal, const void *handle)
 {
 	struct driver_context *context;
 
-	TRY(find(handle, &context));
+	TRY(driver_context_find(handle, &context));
 	return STORE(ordinal, context->ordinal);
 }
 
@@ -294,7 +200,7 @@ static cudaError_t get_identifier(const void *handle, uint64_t *identifier)
 {
 	struct driver_context *context;
 
-	TRY(find(handle, &context));
+	TRY(driver_context_find(handle, &context));
 	return STORE(identifier, (uintptr_t)context);
 }
 
@@ -302,7 +208,7 @@ static cudaError_t get_api_version(const void *handle, unsigned int *version)
 {
 	struct driver_context *context;
 
-	TRY(find(handle, &context));
+	TRY(driver_context_find(handle, &context));
 	return STORE(version, CONTEXT_API_VERSION);
 }
 
@@ -354,9 +260,10 @@ DRIVER_REVISIONS(cuCtxDestroy, NEEDS_INIT, (const void *handle), destroy(handle)
 
 DRIVER_FUNCTION(cuCtxDetach, NEEDS_INIT, (const void *handle), destroy(handle))
 
-DRIVER_REVISIONS(cuCtxPushCurrent, NEEDS_INIT, (const void *handle), push(handle))
+DRIVER_REVISIONS(cuCtxPushCurrent, NEEDS_INIT, (const void *handle), driver_context_push(handle))
 
-DRIVER_REVISIONS(cuCtxPopCurrent, NEEDS_INIT, (struct driver_context * *popped), pop(popped))
+DRIVER_REVISIONS(cuCtxPopCurrent, NEEDS_INIT, (struct driver_context * *popped),
+		 driver_context_pop(popped))
 
 DRIVER_FUNCTION(cuCtxSetCurrent, NEEDS_INIT, (const void *handle), set_current(handle))
 

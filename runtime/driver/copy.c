@@ -2,6 +2,7 @@
 #include "runtime/driver/copy.h"
 
 #include "lib/macros.h"
+#include "runtime/driver/array.h"
 #include "runtime/driver/call.h"
 #include "runtime/submit/copy.h"
 
@@ -33,13 +34,6 @@ static cudaError_t copy_now(void *to, const void *from, size_t size, enum cudaMe
 static cudaError_t then_wait(cudaError_t status, cudaStream_t stream)
 {
 	return status == cudaSuccess ? cudaStreamSynchronize(stream) : status;
-}
-
-char *box_side_start(const struct box_side *side)
-{
-	if (side->memory == BOX_IN_ARRAY)
-		return NULL;
-	return side->memory == BOX_ON_HOST ? side->host : side->device;
 }
 
 static char *slice_start(const struct box_side *side, size_t slice)

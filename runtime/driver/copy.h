@@ -35,9 +35,11 @@ struct box_copy {
 };
 
 /* Where the side's memory starts, or NULL if it is an array. */
-char *box_side_start(const struct box_side *side);
-
-/* Queue a copy that has an array on at least one side. */
-cudaError_t array_copy(const struct box_copy *copy, cudaStream_t stream);
+static inline char *box_side_start(const struct box_side *side)
+{
+	if (side->memory == BOX_IN_ARRAY)
+		return NULL;
+	return side->memory == BOX_ON_HOST ? side->host : side->device;
+}
 
 #endif

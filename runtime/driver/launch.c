@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/driver/call.h"
+#include "runtime/driver/launch.h"
 #include "runtime/driver/module.h"
 #include "runtime/module/kernel.h"
 

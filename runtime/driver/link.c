@@ -6,6 +6,7 @@
 #include "runtime/base/handle.h"
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
+#include "runtime/driver/container.h"
 #include "runtime/driver/module.h"
 #include "translate/link.h"
 

@@ -1,10 +1,13 @@
 runtime_libcocl_la_SOURCES += \
 	runtime/driver/array.c \
+	runtime/driver/array.h \
 	runtime/driver/call.c \
 	runtime/driver/call.h \
 	runtime/driver/container.c \
+	runtime/driver/container.h \
+	runtime/driver/context-stack.c \
+	runtime/driver/context-stack.h \
 	runtime/driver/context.c \
-	runtime/driver/context.h \
 	runtime/driver/copy.c \
 	runtime/driver/copy.h \
 	runtime/driver/device.c \
@@ -13,6 +16,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/function.c \
 	runtime/driver/generated.c \
 	runtime/driver/launch.c \
+	runtime/driver/launch.h \
 	runtime/driver/link.c \
 	runtime/driver/memory.c \
 	runtime/driver/module.c \

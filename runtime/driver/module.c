@@ -8,6 +8,8 @@
 #include "runtime/allocation/ownership.h"
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
+#include "runtime/driver/container.h"
+#include "runtime/driver/launch.h"
 #include "runtime/module/kernel.h"
 #include "runtime/submit/lifetime.h"
 #include "runtime/workarounds/shelter.h"

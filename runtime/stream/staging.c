@@ -1,5 +1,6 @@
 #include "runtime/stream/staging.h"
 
+#include "runtime/memory/memory-svm.h"
 #include "runtime/stream/stream-progress.h"
 
 enum {

@@ -11,6 +11,8 @@
 #include "runtime/device/completion.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"
+#include "runtime/memory/memory-buffer.h"
+#include "runtime/memory/memory-svm.h"
 #include "runtime/module/kernel.h"
 #include "runtime/submit/drain.h"
 #include "runtime/submit/worker.h"
