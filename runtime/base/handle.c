@@ -1,62 +1,64 @@
 #include "runtime/base/handle.h"
 
 #include <pthread.h>
-#include <search.h>
-#include <stdint.h>
+
+#include "lib/map.h"
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
-static void *trees[HANDLE_KIND_COUNT];
+/* Each entry is the first handle of a key, and lends the map its own copy of that. */
+static struct map maps[HANDLE_KIND_COUNT];
 
-static int compare_keys(const void *left, const void *right)
+static bool insert(struct map *map, struct handle *handle)
 {
-	uintptr_t left_key = (uintptr_t)((const struct handle *)left)->key;
-	uintptr_t right_key = (uintptr_t)((const struct handle *)right)->key;
+	void **slot = map_slot(NULL, map, &handle->key, sizeof handle->key);
+	struct handle *last = slot ? *slot : NULL;
 
-	return (left_key > right_key) - (left_key < right_key);
+	while (last && last->shadowed)
+		last = last->shadowed;
+	if (last)
+		last->shadowed = handle;
+	else if (slot)
+		*slot = handle;
+	return slot != NULL;
 }
 
 bool handle_add(enum handle_kind kind, struct handle *handle, const void *key)
 {
-	struct handle **link;
+	bool is_added;
 
 	pthread_rwlock_wrlock(&lock);
 	*handle = (struct handle){ .key = key };
-	link = tsearch(handle, &trees[kind], compare_keys);
-	if (link && *link != handle) {
-		while (*link)
-			link = &(*link)->shadowed;
-		*link = handle;
-	}
+	is_added = insert(&maps[kind], handle);
 	pthread_rwlock_unlock(&lock);
-	return link != NULL;
+	return is_added;
 }
 
 void handle_remove(enum handle_kind kind, struct handle *handle)
 {
-	struct handle **link;
+	struct handle *earlier;
 
 	pthread_rwlock_wrlock(&lock);
-	link = tfind(handle, &trees[kind], compare_keys);
-	if (link && *link == handle && !handle->shadowed) {
-		tdelete(handle, &trees[kind], compare_keys);
-	} else if (link) {
-		while (*link && *link != handle)
-			link = &(*link)->shadowed;
-		if (*link)
-			*link = handle->shadowed;
+	earlier = map_get(&maps[kind], &handle->key, sizeof handle->key);
+	if (earlier == handle) {
+		map_remove(&maps[kind], &handle->key, sizeof handle->key);
+		/* It takes the room that was just made, so this cannot fail. */
+		if (handle->shadowed)
+			insert(&maps[kind], handle->shadowed);
+	} else {
+		while (earlier && earlier->shadowed != handle)
+			earlier = earlier->shadowed;
+		if (earlier)
+			earlier->shadowed = handle->shadowed;
 	}
 	pthread_rwlock_unlock(&lock);
 }
 
 void *handle_find(enum handle_kind kind, const void *key)
 {
-	const struct handle wanted = { .key = key };
-	struct handle **node;
-	struct handle *found;
+	void *found;
 
 	pthread_rwlock_rdlock(&lock);
-	node = tfind(&wanted, &trees[kind], compare_keys);
-	found = node ? *node : NULL;
+	found = map_get(&maps[kind], &key, sizeof key);
 	pthread_rwlock_unlock(&lock);
 	return found;
 }

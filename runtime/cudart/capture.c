@@ -76,7 +76,7 @@ static cudaError_t describe(cudaStream_t handle, struct answers answers)
 	if (answers.graph)
 		*answers.graph = facts.graph;
 	if (answers.nodes)
-		*answers.nodes = facts.frontier.nodes;
+		*answers.nodes = facts.frontier.items;
 	if (answers.edge_data)
 		*answers.edge_data = plain_edges;
 	if (answers.count)

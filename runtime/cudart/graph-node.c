@@ -301,8 +301,10 @@ static cudaError_t create_condition(uint64_t *handle, struct graph *graph,
 	TRY(handle && flags <= assign_default ? graph_check(graph) : cudaErrorInvalidValue);
 	TRY(context_current(&context));
 	TRY(condition_create(context, flags ? &default_value : NULL, &condition));
-	condition->next = graph->conditions;
-	graph->conditions = condition;
+	if (!LIST_ADD(NULL, &graph->conditions, condition)) {
+		condition_drop(condition);
+		return cudaErrorMemoryAllocation;
+	}
 	*handle = condition->address;
 	return cudaSuccess;
 }

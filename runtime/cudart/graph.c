@@ -56,8 +56,8 @@ static cudaError_t list_nodes(const struct graph *graph, struct listing listing,
 {
 	TRY(listing.count ? graph_check(graph) : cudaErrorInvalidValue);
 	for (size_t i = 0; i < graph->nodes.count; i++)
-		if (!only_roots || !graph->nodes.nodes[i]->dependencies.count)
-			list(&listing, graph->nodes.nodes[i], NULL);
+		if (!only_roots || !graph->nodes.items[i]->dependencies.count)
+			list(&listing, graph->nodes.items[i], NULL);
 	return finish(&listing);
 }
 
@@ -66,10 +66,10 @@ static cudaError_t list_edges(const struct graph *graph, struct listing listing)
 	TRY(listing.count && !listing.from == !listing.to ? graph_check(graph)
 							  : cudaErrorInvalidValue);
 	for (size_t i = 0; i < graph->nodes.count; i++) {
-		const struct graph_node *node = graph->nodes.nodes[i];
+		const struct graph_node *node = graph->nodes.items[i];
 
 		for (size_t j = 0; j < node->dependencies.count; j++)
-			list(&listing, node->dependencies.nodes[j], node);
+			list(&listing, node->dependencies.items[j], node);
 	}
 	return finish(&listing);
 }
@@ -78,7 +78,7 @@ static cudaError_t list_dependencies(const struct graph_node *node, struct listi
 {
 	TRY(is_whole(&listing) ? graph_check_node(node) : cudaErrorInvalidValue);
 	for (size_t i = 0; i < node->dependencies.count; i++)
-		list(&listing, node->dependencies.nodes[i], NULL);
+		list(&listing, node->dependencies.items[i], NULL);
 	return finish(&listing);
 }
 
@@ -86,7 +86,7 @@ static cudaError_t list_dependents(const struct graph_node *node, struct listing
 {
 	TRY(is_whole(&listing) ? graph_check_node(node) : cudaErrorInvalidValue);
 	for (size_t i = 0; i < node->dependents.count; i++)
-		list(&listing, node->dependents.nodes[i], NULL);
+		list(&listing, node->dependents.items[i], NULL);
 	return finish(&listing);
 }
 

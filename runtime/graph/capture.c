@@ -81,7 +81,7 @@ static void leave(struct member *member)
 		member->event->member = NULL;
 	}
 	LIST_REMOVE(member, in_capture);
-	node_list_release(&member->frontier);
+	LIST_RELEASE(&member->frontier);
 	free(member);
 }
 
@@ -154,8 +154,8 @@ static bool is_joined(const struct capture *capture)
 
 	FOR_EACH_STREAM (member, capture)
 		for (size_t i = 0; i < member->frontier.count; i++)
-			if (member->frontier.nodes[i]->mark != at_origin &&
-			    !member->frontier.nodes[i]->dependents.count)
+			if (member->frontier.items[i]->mark != at_origin &&
+			    !member->frontier.items[i]->dependents.count)
 				return false;
 	return true;
 }
@@ -270,7 +270,7 @@ static cudaError_t add(const struct stream *stream, const struct graph_work *wor
 	TRY(find_active(stream, &member));
 	if (work->type == cudaGraphNodeTypeHost && work->operation.host.callback)
 		return spoil(member->capture, cudaErrorStreamCaptureUnsupported);
-	TRY(graph_add_node(member->capture->graph, member->frontier.nodes, member->frontier.count,
+	TRY(graph_add_node(member->capture->graph, member->frontier.items, member->frontier.count,
 			   work, &node));
 	member->frontier.count = 0;
 	return follow(member, &node, 1);
@@ -286,7 +286,7 @@ static cudaError_t record(const struct stream *stream, struct event *event)
 	struct member *member;
 
 	TRY(find_active(stream, &member));
-	return follow(join(member->capture, NULL, event), member->frontier.nodes,
+	return follow(join(member->capture, NULL, event), member->frontier.items,
 		      member->frontier.count);
 }
 
@@ -309,7 +309,7 @@ static cudaError_t await(struct stream *stream, struct event *event)
 		return spoil(member->capture, cudaErrorStreamCaptureMerge);
 	}
 	return follow(member ? member : join(recorded->capture, stream, NULL),
-		      recorded->frontier.nodes, recorded->frontier.count);
+		      recorded->frontier.items, recorded->frontier.count);
 }
 
 static cudaError_t check_stream(const struct stream *stream)

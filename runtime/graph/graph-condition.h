@@ -15,7 +15,6 @@ enum cudaGraphConditionalNodeType {
 
 struct condition {
 	struct handle handle;
-	struct condition *next; /* of its graph's */
 	atomic_uint holders;
 	const struct executable *user; /* or NULL */
 	struct context *context;

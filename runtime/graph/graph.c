@@ -10,26 +10,10 @@
 static _Atomic uint64_t last_node_id;
 static _Atomic uint64_t last_mark;
 
-bool node_list_add(struct node_list *list, struct graph_node *node)
-{
-	if (list->count == list->capacity) {
-		size_t capacity = MAX(2 * list->capacity, 2);
-		struct graph_node **nodes =
-			reallocarray(list->nodes, capacity, sizeof(struct graph_node *));
-
-		if (!nodes)
-			return false;
-		list->nodes = nodes;
-		list->capacity = capacity;
-	}
-	list->nodes[list->count++] = node;
-	return true;
-}
-
 static bool node_list_has(const struct node_list *list, const struct graph_node *node)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (list->nodes[i] == node)
+	FOR_EACH (listed, list)
+		if (listed == node)
 			return true;
 	return false;
 }
@@ -38,10 +22,10 @@ static bool node_list_has(const struct node_list *list, const struct graph_node 
 static bool node_list_remove(struct node_list *list, const struct graph_node *node)
 {
 	for (size_t i = list->count; i--;) {
-		if (list->nodes[i] != node)
+		if (list->items[i] != node)
 			continue;
 		list->count--;
-		memmove(&list->nodes[i], &list->nodes[i + 1],
+		memmove(&list->items[i], &list->items[i + 1],
 			(list->count - i) * sizeof(struct graph_node *));
 		return true;
 	}
@@ -52,8 +36,8 @@ uint64_t node_list_mark(const struct node_list *list)
 {
 	uint64_t mark = ++last_mark;
 
-	for (size_t i = 0; i < list->count; i++)
-		list->nodes[i]->mark = mark;
+	FOR_EACH (node, list)
+		node->mark = mark;
 	return mark;
 }
 
@@ -62,20 +46,14 @@ bool node_list_merge(struct node_list *list, struct graph_node *const *nodes, si
 	uint64_t listed;
 
 	if (count == 1)
-		return node_list_has(list, *nodes) || node_list_add(list, *nodes);
+		return node_list_has(list, *nodes) || LIST_ADD(NULL, list, *nodes);
 	listed = node_list_mark(list);
 	for (size_t i = 0; i < count; i++) {
-		if (nodes[i]->mark != listed && !node_list_add(list, nodes[i]))
+		if (nodes[i]->mark != listed && !LIST_ADD(NULL, list, nodes[i]))
 			return false;
 		nodes[i]->mark = listed;
 	}
 	return true;
-}
-
-void node_list_release(struct node_list *list)
-{
-	free(list->nodes);
-	*list = (struct node_list){ 0 };
 }
 
 struct graph_work graph_work_of(struct context *context, const struct operation *operation)
@@ -143,9 +121,9 @@ bool graph_has_edge(const struct graph_node *from, const struct graph_node *to)
 
 bool graph_add_edge(struct graph_node *from, struct graph_node *to)
 {
-	if (!node_list_add(&to->dependencies, from))
+	if (!LIST_ADD(NULL, &to->dependencies, from))
 		return false;
-	if (node_list_add(&from->dependents, to))
+	if (LIST_ADD(NULL, &from->dependents, to))
 		return true;
 	to->dependencies.count--;
 	return false;
@@ -158,8 +136,8 @@ bool graph_remove_edge(struct graph_node *from, struct graph_node *to)
 
 bool graph_has_conditions(const struct graph *graph)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++)
-		if (graph->nodes.nodes[i]->work.condition)
+	FOR_EACH (node, &graph->nodes)
+		if (node->work.condition)
 			return true;
 	return false;
 }
@@ -239,8 +217,8 @@ static void free_node(struct graph_node *node)
 {
 	handle_remove(HANDLE_GRAPH_NODE, &node->handle);
 	release_work(node);
-	node_list_release(&node->dependencies);
-	node_list_release(&node->dependents);
+	LIST_RELEASE(&node->dependencies);
+	LIST_RELEASE(&node->dependents);
 	free(node->bodies);
 	free(node);
 }
@@ -257,7 +235,7 @@ cudaError_t graph_add_node(struct graph *graph, struct graph_node *const *depend
 				      .id = ++last_node_id };
 	if (graph_set_work(added, work) != cudaSuccess ||
 	    !handle_add(HANDLE_GRAPH_NODE, &added->handle, added) ||
-	    !node_list_add(&graph->nodes, added)) {
+	    !LIST_ADD(NULL, &graph->nodes, added)) {
 		free_node(added);
 		return cudaErrorMemoryAllocation;
 	}
@@ -275,48 +253,44 @@ void graph_destroy_node(struct graph_node *node)
 {
 	struct node_list *all = &node->graph->nodes;
 
-	for (size_t i = 0; i < node->dependencies.count; i++)
-		node_list_remove(&node->dependencies.nodes[i]->dependents, node);
-	for (size_t i = 0; i < node->dependents.count; i++)
-		node_list_remove(&node->dependents.nodes[i]->dependencies, node);
+	FOR_EACH (earlier, &node->dependencies)
+		node_list_remove(&earlier->dependents, node);
+	FOR_EACH (later, &node->dependents)
+		node_list_remove(&later->dependencies, node);
 	all->count--;
 	for (size_t i = node->index; i < all->count; i++) {
-		all->nodes[i] = all->nodes[i + 1];
-		all->nodes[i]->index = i;
+		all->items[i] = all->items[i + 1];
+		all->items[i]->index = i;
 	}
 	free_node(node);
 }
 
 void graph_destroy(struct graph *graph)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++)
-		free_node(graph->nodes.nodes[i]);
-	while (graph->conditions) {
-		struct condition *condition = graph->conditions;
-
-		graph->conditions = condition->next;
+	FOR_EACH (node, &graph->nodes)
+		free_node(node);
+	FOR_EACH (condition, &graph->conditions)
 		condition_drop(condition);
-	}
+	LIST_RELEASE(&graph->conditions);
 	handle_remove(HANDLE_GRAPH, &graph->handle);
-	node_list_release(&graph->nodes);
-	node_list_release(&graph->order);
+	LIST_RELEASE(&graph->nodes);
+	LIST_RELEASE(&graph->order);
 	free(graph);
 }
 
 static cudaError_t copy_nodes(const struct node_list *originals, struct graph *clone)
 {
-	for (size_t i = 0; i < originals->count; i++) {
+	FOR_EACH (original, originals) {
 		struct graph_node *node;
 
-		TRY(graph_add_node(clone, NULL, 0, &originals->nodes[i]->work, &node));
-		node->original_id = originals->nodes[i]->id;
+		TRY(graph_add_node(clone, NULL, 0, &original->work, &node));
+		node->original_id = original->id;
 	}
-	for (size_t i = 0; i < originals->count; i++) {
-		const struct node_list *dependencies = &originals->nodes[i]->dependencies;
-		struct graph_node **nodes = clone->nodes.nodes;
+	FOR_EACH (original, originals) {
+		struct graph_node **nodes = clone->nodes.items;
 
-		for (size_t j = 0; j < dependencies->count; j++)
-			if (!graph_add_edge(nodes[dependencies->nodes[j]->index], nodes[i]))
+		FOR_EACH (earlier, &original->dependencies)
+			if (!graph_add_edge(nodes[earlier->index], nodes[original->index]))
 				return cudaErrorMemoryAllocation;
 	}
 	return cudaSuccess;
@@ -342,7 +316,7 @@ struct graph_node *graph_find_clone(const struct graph *clone, const struct grap
 
 	/* Unless nodes were destroyed since, it is in the same place. */
 	for (size_t step = 0; step < all->count; step++) {
-		struct graph_node *node = all->nodes[(original->index + step) % all->count];
+		struct graph_node *node = all->items[(original->index + step) % all->count];
 
 		if (node->original_id == original->id)
 			return node;
@@ -355,16 +329,12 @@ static bool place(struct graph *graph, struct graph_node *node, size_t *placed_d
 {
 	size_t next = graph->order.count;
 
-	if (!node_list_add(&graph->order, node))
+	if (!LIST_ADD(NULL, &graph->order, node))
 		return false;
 	for (; next < graph->order.count; next++) {
-		const struct node_list *dependents = &graph->order.nodes[next]->dependents;
-
-		for (size_t i = 0; i < dependents->count; i++) {
-			struct graph_node *later = dependents->nodes[i];
-
+		FOR_EACH (later, &graph->order.items[next]->dependents) {
 			if (++placed_dependencies[later->index] == later->dependencies.count &&
-			    later->index < node->index && !node_list_add(&graph->order, later))
+			    later->index < node->index && !LIST_ADD(NULL, &graph->order, later))
 				return false;
 		}
 	}
@@ -374,13 +344,10 @@ static bool place(struct graph *graph, struct graph_node *node, size_t *placed_d
 /* Nodes keep the order in which they were made, as far as the edges allow. */
 static cudaError_t place_nodes(struct graph *graph, size_t *placed_dependencies)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++) {
-		struct graph_node *node = graph->nodes.nodes[i];
-
-		if (placed_dependencies[i] == node->dependencies.count &&
+	FOR_EACH (node, &graph->nodes)
+		if (placed_dependencies[node->index] == node->dependencies.count &&
 		    !place(graph, node, placed_dependencies))
 			return cudaErrorMemoryAllocation;
-	}
 	return graph->order.count == graph->nodes.count ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -389,9 +356,9 @@ cudaError_t graph_sort(struct graph *graph)
 	size_t *placed_dependencies;
 	cudaError_t status;
 
-	for (size_t i = 0; i < graph->nodes.count; i++)
-		if (graph->nodes.nodes[i]->work.child)
-			TRY(graph_sort(graph->nodes.nodes[i]->work.child));
+	FOR_EACH (node, &graph->nodes)
+		if (node->work.child)
+			TRY(graph_sort(node->work.child));
 	placed_dependencies = calloc(graph->nodes.count + 1, sizeof *placed_dependencies);
 	if (!placed_dependencies)
 		return cudaErrorMemoryAllocation;

@@ -5,6 +5,7 @@
 #ifndef COCL_RUNTIME_GRAPH_GRAPH_H
 #define COCL_RUNTIME_GRAPH_GRAPH_H
 
+#include "lib/list.h"
 #include "runtime/graph/graph-condition.h"
 
 enum cudaGraphNodeType {
@@ -21,11 +22,8 @@ enum cudaGraphNodeType {
 	cudaGraphNodeTypeConditional = 13,
 };
 
-/* Zeroed, it is empty. */
 struct node_list {
-	struct graph_node **nodes;
-	size_t count;
-	size_t capacity;
+	LIST_OF(struct graph_node *);
 };
 
 /* What a node does. A node has its own copy of a launch's parameters, and of a child. */
@@ -56,14 +54,11 @@ struct graph_node {
 
 struct graph {
 	struct handle handle;
-	struct node_list nodes;	      /* as they were made */
-	struct node_list order;	      /* as they run, after graph_sort */
-	struct condition *conditions; /* that were made for it */
-	bool is_borrowed;	      /* it belongs to a node or a capture, not to the program */
+	struct node_list nodes;		     /* as they were made */
+	struct node_list order;		     /* as they run, after graph_sort */
+	LIST(struct condition *) conditions; /* that were made for it */
+	bool is_borrowed; /* it belongs to a node or a capture, not to the program */
 };
-
-bool node_list_add(struct node_list *list, struct graph_node *node);
-void node_list_release(struct node_list *list);
 
 /* Give the nodes a mark that no other has, until they are next marked or checked. */
 uint64_t node_list_mark(const struct node_list *list);

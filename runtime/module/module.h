@@ -22,7 +22,7 @@ struct module {
 	bool awaits_exit_handler; /* one will destroy it, and none of ours is known to come first */
 	struct kernel *kernels;
 	struct variable *variables;
-	struct reference *references; /* fixed once the module is registered */
+	LIST(struct reference *) references; /* fixed once the module is registered */
 	struct module_segment segments[DEVICE_LIMIT];
 };
 

@@ -141,19 +141,19 @@ void fault_suspect(struct context *context, const char *name)
 	*stpncpy(context->suspect, name, strnlen(name, sizeof context->suspect - 1)) = '\0';
 }
 
-/* Copy out the suspect's name, if there is one. It stays a suspect while any work is running. */
+/*
+ * Copy out the suspect's name, if there is one. It stays a suspect while any work is running. The
+ * recent kernels of completion.h cannot serve: that list may miss one, and without a suspect the
+ * services are not read at all.
+ */
 static bool take_suspect(struct context *context, char *name)
 {
 	pthread_mutex_lock(&context->lock);
-	*name = '\0';
-	if (context->last_program && stream_all_known_idle(context)) {
+	memcpy(name, context->suspect, strlen(context->suspect) + 1);
+	if ((*name || context->last_program) && stream_all_known_idle(context)) {
+		*context->suspect = '\0';
 		context->last_program = NULL;
 		completion_forget_kernels(context);
-	}
-	if (context->suspect[0]) {
-		memcpy(name, context->suspect, sizeof context->suspect);
-		if (stream_all_known_idle(context))
-			context->suspect[0] = '\0';
 	}
 	pthread_mutex_unlock(&context->lock);
 	return *name;

@@ -14,8 +14,8 @@
 /* A condition is one word, so the launches of two executables would mix their values up. */
 static bool has_condition_of_another(const struct graph *graph, const struct executable *executable)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++) {
-		const struct graph_work *work = &graph->nodes.nodes[i]->work;
+	FOR_EACH (node, &graph->nodes) {
+		const struct graph_work *work = &node->work;
 
 		if (work->condition && work->condition->user && work->condition->user != executable)
 			return true;
@@ -25,9 +25,9 @@ static bool has_condition_of_another(const struct graph *graph, const struct exe
 
 static void give_conditions(const struct graph *graph, const struct executable *user)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++)
-		if (graph->nodes.nodes[i]->work.condition)
-			graph->nodes.nodes[i]->work.condition->user = user;
+	FOR_EACH (node, &graph->nodes)
+		if (node->work.condition)
+			node->work.condition->user = user;
 }
 
 static cudaError_t clone_sorted(const struct graph *graph, struct graph **clone)
@@ -122,7 +122,7 @@ static cudaError_t submit_conditional(const struct graph_work *work, uint64_t fl
 			choice = choice ? 0 : 1;
 		if (choice >= bodies->count)
 			break;
-		TRY(submit_nodes(bodies->nodes[choice]->work.child, flags, stream));
+		TRY(submit_nodes(bodies->items[choice]->work.child, flags, stream));
 	} while (work->conditional_type == cudaGraphCondTypeWhile);
 	return cudaSuccess;
 }
@@ -141,8 +141,8 @@ static cudaError_t begin_condition(const struct condition *condition, struct str
 
 static cudaError_t begin_conditions(const struct graph *graph, struct stream *stream)
 {
-	for (size_t i = 0; i < graph->nodes.count; i++) {
-		const struct graph_work *work = &graph->nodes.nodes[i]->work;
+	FOR_EACH (node, &graph->nodes) {
+		const struct graph_work *work = &node->work;
 
 		if (work->condition)
 			TRY(begin_condition(work->condition, stream));
@@ -154,9 +154,7 @@ static cudaError_t begin_conditions(const struct graph *graph, struct stream *st
 
 static cudaError_t submit_nodes(const struct graph *graph, uint64_t flags, struct stream *stream)
 {
-	for (size_t i = 0; i < graph->order.count; i++) {
-		const struct graph_node *node = graph->order.nodes[i];
-
+	FOR_EACH (node, &graph->order) {
 		if (node->work.condition)
 			TRY(submit_conditional(&node->work, flags, stream));
 		else if (node->work.child)
@@ -206,9 +204,8 @@ cudaError_t executable_launch(struct executable *executable, struct stream *stre
 
 static bool has_same_dependencies(const struct graph_node *old, const struct graph_node *new)
 {
-	for (size_t i = 0; i < new->dependencies.count; i++)
-		if (!graph_has_edge(old->graph->nodes.nodes[new->dependencies.nodes[i]->index],
-				    old))
+	FOR_EACH (earlier, &new->dependencies)
+		if (!graph_has_edge(old->graph->nodes.items[earlier->index], old))
 			return false;
 	return old->dependencies.count == new->dependencies.count;
 }
@@ -221,8 +218,8 @@ static struct cudaGraphExecUpdateResultInfo compare_shapes(const struct graph *o
 	if (old->nodes.count != new->nodes.count)
 		outcome.result = cudaGraphExecUpdateErrorTopologyChanged;
 	for (size_t i = 0; i < new->nodes.count && !outcome.result; i++) {
-		const struct graph_node *old_node = old->nodes.nodes[i];
-		const struct graph_node *new_node = new->nodes.nodes[i];
+		const struct graph_node *old_node = old->nodes.items[i];
+		const struct graph_node *new_node = new->nodes.items[i];
 
 		if (!has_same_dependencies(old_node, new_node))
 			outcome.result = cudaGraphExecUpdateErrorTopologyChanged;
@@ -250,8 +247,8 @@ static cudaError_t update(struct executable *executable, const struct graph *gra
 		return cudaErrorGraphExecUpdateFailure;
 	TRY(clone_sorted(graph, &clone));
 	for (size_t i = 0; i < old->count; i++) {
-		clone->nodes.nodes[i]->original_id = old->nodes[i]->original_id;
-		clone->nodes.nodes[i]->is_disabled = old->nodes[i]->is_disabled;
+		clone->nodes.items[i]->original_id = old->items[i]->original_id;
+		clone->nodes.items[i]->is_disabled = old->items[i]->is_disabled;
 	}
 	give_conditions(executable->graph, NULL);
 	give_conditions(clone, executable);

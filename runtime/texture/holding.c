@@ -1,7 +1,5 @@
 #include "runtime/texture/holding.h"
 
-#include <stdlib.h>
-
 #include "runtime/allocation/allocate.h"
 #include "runtime/base/status.h"
 #include "runtime/stream/stream-progress.h"
@@ -12,43 +10,35 @@ enum {
 
 /* Memory that work on its way may still read. */
 struct retired {
-	struct retired *next;
 	uint64_t generation;
 	uint64_t address;
 };
 
-static struct {
-	struct retired *first;
-	uint32_t count;
+static struct retired_list {
+	LIST_OF(struct retired);
 } retirements[DEVICE_LIMIT]; /* each under its context's lock */
 
 /* Free it all if the device is idle. One that never is gets waited for, rather than run out. */
 static void collect(struct context *context)
 {
-	int ordinal = context->device->ordinal;
-	struct retired *retired = NULL;
+	struct retired_list *waiting = &retirements[context->device->ordinal];
+	struct retired_list taken = { 0 };
 
 	pthread_mutex_lock(&context->lock);
 
-	bool is_full = retirements[ordinal].count >= RETIRED_LIMIT;
+	bool is_full = waiting->count >= RETIRED_LIMIT;
 
-	if (is_full ||
-	    (retirements[ordinal].count && stream_visit_unfinished(context, stream_poll))) {
-		retired = retirements[ordinal].first;
-		retirements[ordinal].first = NULL;
-		retirements[ordinal].count = 0;
+	if (is_full || (waiting->count && stream_visit_unfinished(context, stream_poll))) {
+		taken = *waiting;
+		*waiting = (struct retired_list){ 0 };
 	}
 	pthread_mutex_unlock(&context->lock);
 	if (is_full)
 		context_synchronize(context);
-	while (retired) {
-		struct retired *next = retired->next;
-
-		if (retired->generation == context->generation)
-			heap_free(retired->address);
-		free(retired);
-		retired = next;
-	}
+	FOR_EACH (retired, &taken)
+		if (retired.generation == context->generation)
+			heap_free(retired.address);
+	LIST_RELEASE(&taken);
 }
 
 cudaError_t holding_allocate(struct context *context, struct holding *holding, uint64_t size)
@@ -81,17 +71,14 @@ cudaError_t holding_release(const struct holding *holding)
 cudaError_t holding_retire(const struct holding *holding)
 {
 	struct context *context = holding->context;
-	int ordinal = context->device->ordinal;
-	struct retired *retired = malloc(sizeof *retired);
+	bool is_listed;
 
-	if (!retired)
-		return holding_release(holding);
 	pthread_mutex_lock(&context->lock);
-	*retired = (struct retired){ retirements[ordinal].first, holding->generation,
-				     holding->address };
-	retirements[ordinal].first = retired;
-	retirements[ordinal].count++;
+	is_listed = LIST_ADD(NULL, &retirements[context->device->ordinal],
+			     (struct retired){ holding->generation, holding->address });
 	pthread_mutex_unlock(&context->lock);
+	if (!is_listed)
+		return holding_release(holding);
 	collect(context);
 	return context->sticky_error;
 }

@@ -16,7 +16,6 @@ struct binding {
 
 struct reference {
 	struct handle handle;
-	struct reference *next;
 	struct module *module;
 	enum reference_kind kind;
 	struct binding bindings[DEVICE_LIMIT];
@@ -30,25 +29,23 @@ bool reference_register(struct module *module, const char *name, const void *sym
 {
 	struct reference *reference = calloc(1, sizeof *reference);
 
-	if (!reference)
+	if (!reference || !LIST_ADD(NULL, &module->references, reference)) {
+		free(reference);
 		return false;
+	}
 	reference->module = module;
 	reference->kind = kind;
-	reference->next = module->references;
-	module->references = reference;
 	return handle_add(HANDLE_REFERENCE, &reference->handle, symbol) &&
 	       variable_register(module, name, reference, NULL);
 }
 
 void reference_destroy_all(struct module *module)
 {
-	while (module->references) {
-		struct reference *reference = module->references;
-
-		module->references = reference->next;
+	FOR_EACH (reference, &module->references) {
 		handle_remove(HANDLE_REFERENCE, &reference->handle);
 		free(reference);
 	}
+	LIST_RELEASE(&module->references);
 }
 
 bool reference_exists(const void *symbol)
@@ -169,12 +166,12 @@ cudaError_t reference_refresh_all(struct module *module, struct context *context
 {
 	cudaError_t status = cudaSuccess;
 
-	if (!module->references)
+	if (!module->references.count)
 		return cudaSuccess;
 	pthread_mutex_lock(&lock);
-	for (struct reference *reference = module->references; reference && status == cudaSuccess;
-	     reference = reference->next)
-		status = refresh(reference, context);
+	FOR_EACH (reference, &module->references)
+		if (status == cudaSuccess)
+			status = refresh(reference, context);
 	pthread_mutex_unlock(&lock);
 	return status;
 }
