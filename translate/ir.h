@@ -7,7 +7,7 @@
 #ifndef COCL_TRANSLATE_IR_H
 #define COCL_TRANSLATE_IR_H
 
-#include "translate/context.h"
+#include "translate/translation.h"
 #include "translate/module.h"
 #include "translate/types.h"
 

@@ -5,8 +5,6 @@ translate_libtranslate_la_SOURCES = \
 	translate/abi/texture.h \
 	translate/builder.c \
 	translate/builder.h \
-	translate/context.c \
-	translate/context.h \
 	translate/emit/atomic.c \
 	translate/emit/block-form.c \
 	translate/emit/control.c \
@@ -150,6 +148,8 @@ translate_libtranslate_la_SOURCES = \
 	translate/services.def \
 	translate/translate.c \
 	translate/translate.h \
+	translate/translation.c \
+	translate/translation.h \
 	translate/types.c \
 	translate/types.h
 nodist_translate_libtranslate_la_SOURCES = translate/device.inc

@@ -2,7 +2,7 @@
 #ifndef COCL_TRANSLATE_NAMES_H
 #define COCL_TRANSLATE_NAMES_H
 
-#include "translate/context.h"
+#include "translate/translation.h"
 
 struct names {
 	struct name_slot *slots;

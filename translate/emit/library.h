@@ -9,7 +9,7 @@
 #define COCL_TRANSLATE_EMIT_LIBRARY_H
 
 #include "lib/buffer.h"
-#include "translate/context.h"
+#include "translate/translation.h"
 
 /* Add all that must precede the OpenCL in TEXT to OUT. */
 void library_add_preamble(struct context *context, const char *text, struct buffer *out);

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "translate/context.h"
+#include "translate/translation.h"
 
 enum token_kind {
 	TOKEN_END,

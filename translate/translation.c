@@ -1,4 +1,4 @@
-#include "translate/context.h"
+#include "translate/translation.h"
 
 #include <stdarg.h>
 #include <stdio.h>
