@@ -26,7 +26,7 @@ struct value *build(struct builder *builder, enum opcode op, enum type type,
 struct value *build_choice(struct builder *builder, const struct operation_choice *choice,
 			   struct value *const *operands)
 {
-	const struct operation *row = choice->operation;
+	const struct operation_row *row = choice->operation;
 	enum type type = signature_type(row->signature[0], choice->main_type, choice->source_type);
 	struct value *inputs[OPERATION_OPERANDS + 1] = { NULL };
 
@@ -45,16 +45,16 @@ struct value *build_choice(struct builder *builder, const struct operation_choic
 struct value *build_from(struct builder *builder, const char *opcode, enum type type,
 			 enum type source_type, struct value *const *operands)
 {
-	struct context *context = builder->kernel->context;
+	struct translation *translation = builder->kernel->translation;
 	struct mnemonic mnemonic = { .name = opcode };
 	struct operation_choice choice;
 
 	if (strchr(opcode, '.'))
-		mnemonic_split(&mnemonic, context_copy(context, opcode, strlen(opcode)));
+		mnemonic_split(&mnemonic, translation_copy(translation, opcode, strlen(opcode)));
 	mnemonic.types[0] = type;
 	mnemonic.types[1] = source_type;
 	if (!operation_choose(&mnemonic, &choice))
-		fail_at(context, builder->line, "%s is not supported for the type .%s",
+		fail_at(translation, builder->line, "%s is not supported for the type .%s",
 			opcode + (opcode[0] == '_'), type_facts[type].name);
 	return build_choice(builder, &choice, operands);
 }

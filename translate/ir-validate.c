@@ -36,13 +36,13 @@ static bool instruction_is_valid(const struct value *value, const bool *defined)
 static _Noreturn void fail_invalid(const struct kernel *kernel, const struct value *value,
 				   const char *after)
 {
-	fail_at(kernel->context, value->line, "a fault in cocl: %s left an invalid %s", after,
+	fail_at(kernel->translation, value->line, "a fault in cocl: %s left an invalid %s", after,
 		opcode_name(value->op));
 }
 
 void kernel_validate(const struct kernel *kernel, const char *after)
 {
-	bool *defined = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *defined = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {

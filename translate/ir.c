@@ -26,10 +26,10 @@ const char *opcode_name(enum opcode op)
 
 struct block *block_create(struct kernel *kernel)
 {
-	struct block *block = NEW(kernel->context, struct block);
+	struct block *block = NEW(kernel->translation, struct block);
 
 	block->index = kernel->blocks.count;
-	LIST_ADD(kernel->context, &kernel->blocks, block);
+	APPEND(kernel->translation, &kernel->blocks, block);
 	return block;
 }
 
@@ -67,11 +67,11 @@ void block_redirect(struct block *block, const struct block *from, struct block 
 
 struct ir_register *register_create(struct kernel *kernel, enum type type)
 {
-	struct ir_register *reg = NEW(kernel->context, struct ir_register);
+	struct ir_register *reg = NEW(kernel->translation, struct ir_register);
 
 	reg->type = type;
 	reg->id = kernel->registers.count;
-	LIST_ADD(kernel->context, &kernel->registers, reg);
+	APPEND(kernel->translation, &kernel->registers, reg);
 	return reg;
 }
 
@@ -79,11 +79,11 @@ struct value *value_create(struct kernel *kernel, enum opcode op, enum type type
 			   uint32_t operand_count)
 {
 	if (kernel->value_count == VALUE_LIMIT)
-		fail_at(kernel->context, 0, "too large: more than %d values with its calls inlined",
-			VALUE_LIMIT);
+		fail_at(kernel->translation, 0,
+			"too large: more than %d values with its calls inlined", VALUE_LIMIT);
 
-	struct value *value =
-		context_allocate(kernel->context, 1, sizeof *value + operand_count * sizeof value);
+	struct value *value = translation_allocate(kernel->translation, 1,
+						   sizeof *value + operand_count * sizeof value);
 
 	value->op = op;
 	value->type = type;

@@ -7,8 +7,8 @@
 #ifndef COCL_TRANSLATE_IR_H
 #define COCL_TRANSLATE_IR_H
 
-#include "translate/translation.h"
 #include "translate/module.h"
+#include "translate/translation.h"
 #include "translate/types.h"
 
 enum {
@@ -247,7 +247,7 @@ struct value {
 		struct access access;
 	};
 	/* For a row of operations.def: the types and the modifier that chose it. */
-	const struct operation *operation;
+	const struct operation_row *operation;
 	enum type main_type;
 	enum type source_type;
 	const char *modifier;
@@ -351,7 +351,7 @@ struct slots {
 };
 
 struct kernel {
-	struct context *context;
+	struct translation *translation;
 	const struct kernel_signature *signature;
 	struct strategy strategy;
 	struct strategy needed;

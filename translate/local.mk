@@ -78,8 +78,6 @@ translate_libtranslate_la_SOURCES = \
 	translate/lower/video.c \
 	translate/lower/warp.c \
 	translate/module.h \
-	translate/names.c \
-	translate/names.h \
 	translate/operations.c \
 	translate/operations.def \
 	translate/operations.h \

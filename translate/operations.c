@@ -29,14 +29,14 @@
 #define ROW_FROM(row_name, row_modifiers, row_types, sources, row_signature, ...) \
 	ROW(row_name, row_modifiers, row_types, row_signature, __VA_ARGS__, .source_types = sources)
 
-const struct operation operations[] = {
+const struct operation_row operations[] = {
 #include "translate/operations.def"
 #include "translate/services.def"
 };
 
 const size_t operation_count = ARRAY_SIZE(operations);
 
-static bool types_match(const struct operation *row, const struct mnemonic *mnemonic)
+static bool types_match(const struct operation_row *row, const struct mnemonic *mnemonic)
 {
 	uint32_t sources = row->source_types ? row->source_types : ONLY(NONE);
 
@@ -44,7 +44,7 @@ static bool types_match(const struct operation *row, const struct mnemonic *mnem
 	       (sources >> mnemonic->types[1] & 1);
 }
 
-static bool modifiers_match(const struct operation *row, struct mnemonic rest,
+static bool modifiers_match(const struct operation_row *row, struct mnemonic rest,
 			    struct operation_choice *choice)
 {
 	*choice =
@@ -72,14 +72,15 @@ bool operation_choose(const struct mnemonic *mnemonic, struct operation_choice *
 {
 	const char *name = mnemonic->name;
 
-	for (const struct operation *row = operations; row < operations + operation_count; row++)
+	for (const struct operation_row *row = operations; row < operations + operation_count;
+	     row++)
 		if (row->name[0] == name[0] && types_match(row, mnemonic) &&
 		    !strcmp(row->name, name) && modifiers_match(row, *mnemonic, choice))
 			return true;
 	return false;
 }
 
-uint32_t operation_operand_count(const struct operation *operation)
+uint32_t operation_operand_count(const struct operation_row *operation)
 {
 	return (uint32_t)strlen(operation->signature) - 2;
 }

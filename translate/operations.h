@@ -18,7 +18,7 @@ enum mode_effect {
 	MODE_IS_FTZ,		 /* it does all that .ftz asks for */
 };
 
-struct operation {
+struct operation_row {
 	const char *name;
 	const char *modifiers;
 	uint32_t types;	       /* a bit for each enum type that may come first */
@@ -34,12 +34,12 @@ struct operation {
 	const char *native; /* OpenCL's own atomic function, without "atomic_" or "atom_" */
 };
 
-extern const struct operation operations[];
+extern const struct operation_row operations[];
 extern const size_t operation_count;
 
 /* A row, and what a mnemonic chose in it. */
 struct operation_choice {
-	const struct operation *operation;
+	const struct operation_row *operation;
 	enum type main_type;
 	enum type source_type;
 	const char *modifier; /* the one that matched the row's first list */
@@ -50,7 +50,7 @@ struct operation_choice {
 /* Find the first row that accounts for every part of MNEMONIC. */
 bool operation_choose(const struct mnemonic *mnemonic, struct operation_choice *choice);
 
-uint32_t operation_operand_count(const struct operation *operation);
+uint32_t operation_operand_count(const struct operation_row *operation);
 
 /* The type that a letter of a signature stands for. */
 enum type signature_type(char letter, enum type main_type, enum type source_type);

@@ -144,13 +144,13 @@ static const struct strategy *strategy_by_warp(const struct kernel *kernel,
 	struct strategy rows = { .variant = VARIANT_BLOCK_ROWS,
 				 .stack_bytes = kernel->strategy.stack_bytes };
 
-	return &pipeline_run(kernel->context, module, index, rows)->strategy;
+	return &pipeline_run(kernel->translation, module, index, rows)->strategy;
 }
 
 static void settle_doubt(struct kernel *kernel, const struct ptx_module *module, uint32_t index)
 {
 	if (strategy_by_warp(kernel, module, index)->independent_lanes)
-		fail_at(kernel->context, kernel->doubtful_warp_operation->line,
+		fail_at(kernel->translation, kernel->doubtful_warp_operation->line,
 			"its threads may wait for each other on different paths");
 	kernel->flags |= KERNEL_NEEDS_WHOLE_WARPS;
 }
@@ -173,15 +173,15 @@ static bool keeps_warps_whole(struct kernel *kernel, const struct ptx_module *mo
 	return true;
 }
 
-struct kernel *pipeline_run(struct context *context, const struct ptx_module *module,
+struct kernel *pipeline_run(struct translation *translation, const struct ptx_module *module,
 			    uint32_t index, struct strategy strategy)
 {
 	uint32_t earlier_flags = 0;
 
 	for (;;) {
-		struct kernel *kernel = NEW(context, struct kernel);
+		struct kernel *kernel = NEW(translation, struct kernel);
 
-		kernel->context = context;
+		kernel->translation = translation;
 		kernel->signature = &module->layout.kernels[index];
 		kernel->strategy = strategy;
 		kernel->flags = has_yields(kernel) ? earlier_flags : 0;

@@ -6,7 +6,7 @@
 
 struct ptx_module;
 
-struct kernel *pipeline_run(struct context *context, const struct ptx_module *module,
+struct kernel *pipeline_run(struct translation *translation, const struct ptx_module *module,
 			    uint32_t index, struct strategy strategy);
 
 #endif

@@ -32,7 +32,7 @@ struct opening {
 };
 
 struct job {
-	struct context context;
+	struct translation translation;
 	const struct ptx_module *module;
 	uint32_t index;
 	struct strategy strategy;
@@ -44,9 +44,10 @@ struct job {
 static void read_declarations(void *data)
 {
 	const struct opening *opening = data;
-	struct context *context = &opening->module->context;
+	struct translation *translation = &opening->module->translation;
 
-	context->path = context_copy(context, context->path, strlen(context->path));
+	translation->path =
+		translation_copy(translation, translation->path, strlen(translation->path));
 	parse_module(opening->module, opening->text, opening->size);
 	lay_out_module(opening->module);
 }
@@ -60,8 +61,8 @@ struct ptx_module *ptx_module_open(const char *path, const char *text, size_t si
 		error_set(error, path, 0, "out of memory");
 		return NULL;
 	}
-	opening.module->context = (struct context){ .path = path, .error = error };
-	if (context_run(&opening.module->context, read_declarations, &opening))
+	opening.module->translation = (struct translation){ .path = path, .scope.error = error };
+	if (translation_run(&opening.module->translation, read_declarations, &opening))
 		return opening.module;
 	ptx_module_close(opening.module);
 	return NULL;
@@ -70,7 +71,7 @@ struct ptx_module *ptx_module_open(const char *path, const char *text, size_t si
 void ptx_module_close(struct ptx_module *module)
 {
 	if (module)
-		arena_release(&module->context.arena);
+		arena_release(&module->translation.scope.arena);
 	free(module);
 }
 
@@ -80,27 +81,29 @@ const struct module_layout *ptx_module_layout(const struct ptx_module *module)
 }
 
 /* The prefix keeps it clear of OpenCL's own names. A name that had to change gets a hash. */
-static const char *entry_name(struct context *context, const char *name)
+static const char *entry_name(struct translation *translation, const char *name)
 {
 	size_t length = strlen(name);
 	size_t plain = strcspn(name, "$%.:");
 
 	if (plain == length && length <= ENTRY_NAME_LIMIT)
-		return context_printf(context, "cuda_%s", name);
-	return context_printf(context, "cuda_%.*s_%016" PRIx64, (int)MIN(plain, ENTRY_NAME_LIMIT),
-			      name, (uint64_t)XXH3_64bits(name, length));
+		return translation_printf(translation, "cuda_%s", name);
+	return translation_printf(translation, "cuda_%.*s_%016" PRIx64,
+				  (int)MIN(plain, ENTRY_NAME_LIMIT), name,
+				  (uint64_t)XXH3_64bits(name, length));
 }
 
 /* Add one kernel to the job's, and describe it in the job's code. */
 static void write_kernel(void *data)
 {
 	struct job *job = data;
-	struct kernel *kernel = pipeline_run(&job->context, job->module, job->index, job->strategy);
+	struct kernel *kernel =
+		pipeline_run(&job->translation, job->module, job->index, job->strategy);
 	struct emitter emitter = {
-		.context = &job->context,
+		.translation = &job->translation,
 		.kernel = kernel,
 		.out = &job->kernels,
-		.entry = entry_name(&job->context, kernel->signature->name),
+		.entry = entry_name(&job->translation, kernel->signature->name),
 	};
 
 	if (is_thread_form(kernel))
@@ -126,18 +129,19 @@ static void write_program(void *data)
 
 	buffer_add_text(&job->kernels, "");
 	if (!job->kernels.failed) {
-		library_add_preamble(&job->context, job->kernels.data, job->out);
+		library_add_preamble(&job->translation, job->kernels.data, job->out);
 		buffer_add(job->out, job->kernels.data, job->kernels.size);
 	}
 	if (job->kernels.failed || job->out->failed)
-		fail_at(&job->context, 0, "out of memory");
+		fail_at(&job->translation, 0, "out of memory");
 }
 
 static void write_ir(void *data)
 {
 	struct job *job = data;
 
-	kernel_print(pipeline_run(&job->context, job->module, job->index, job->strategy), job->out);
+	kernel_print(pipeline_run(&job->translation, job->module, job->index, job->strategy),
+		     job->out);
 }
 
 /*
@@ -158,7 +162,7 @@ static struct job job_for(const struct ptx_module *module, enum kernel_variant v
 			  struct buffer *out, struct error *error)
 {
 	return (struct job){
-		.context = { .path = module->context.path, .error = error },
+		.translation = { .path = module->translation.path, .scope.error = error },
 		.module = module,
 		.strategy = { .variant = variant,
 			      .stack_bytes = translate_stack_bytes(variant, 0) },
@@ -169,14 +173,14 @@ static struct job job_for(const struct ptx_module *module, enum kernel_variant v
 static bool run_on_kernel(struct job *job, uint32_t index, void (*work)(void *data))
 {
 	job->index = index;
-	job->context.steps = 0;
-	job->context.kernel = job->module->layout.kernels[index].name;
-	return context_run(&job->context, work, job);
+	job->translation.steps = 0;
+	job->translation.kernel = job->module->layout.kernels[index].name;
+	return translation_run(&job->translation, work, job);
 }
 
 static void job_release(struct job *job)
 {
-	arena_release(&job->context.arena);
+	arena_release(&job->translation.scope.arena);
 	buffer_release(&job->kernels);
 }
 
@@ -207,7 +211,7 @@ bool translate_tailored_kernel(const struct ptx_module *module, uint32_t kernel,
 		code->source = arena_copy(arena, program.data, program.size);
 		code->source_size = program.size;
 		if (!code->entry || !code->source)
-			done = error_set(error, job.context.path, 0, "out of memory");
+			done = error_set(error, job.translation.path, 0, "out of memory");
 	}
 	job_release(&job);
 	buffer_release(&program);
@@ -240,9 +244,9 @@ uint32_t translate_module(const struct ptx_module *module, enum kernel_variant v
 			report(&error);
 			failures++;
 		}
-		arena_release(&job.context.arena);
+		arena_release(&job.translation.scope.arena);
 	}
-	if (!context_run(&job.context, write_program, &job))
+	if (!translation_run(&job.translation, write_program, &job))
 		out->failed = true;
 	job_release(&job);
 	return failures;

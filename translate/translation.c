@@ -13,17 +13,25 @@ enum {
 	NAME_SHOWN = 1000
 };
 
-bool context_run(struct context *context, void (*work)(void *data), void *data)
+bool translation_run(struct translation *translation, void (*work)(void *data), void *data)
 {
-	if (setjmp(context->escape))
-		return false;
-	work(data);
-	return true;
+	struct error *error = translation->scope.error;
+
+	translation->failed_line = 0;
+	if (scope_run(&translation->scope, work, data))
+		return true;
+	if (translation->kernel)
+		error_set(error, NULL, 0, "kernel %.*s: %s", NAME_SHOWN, translation->kernel,
+			  error->text);
+	if (translation->failed_line)
+		return error_set(error, NULL, 0, "%s:%u: %s", translation->path,
+				 translation->failed_line, error->text);
+	return error_set(error, translation->path, 0, "%s", error->text);
 }
 
-void fail_at(struct context *context, uint32_t line, const char *format, ...)
+void fail_at(struct translation *translation, uint32_t line, const char *format, ...)
 {
-	struct error *error = context->error;
+	struct error *error = translation->scope.error;
 	char cause[sizeof error->text / 2];
 	va_list arguments;
 
@@ -31,43 +39,39 @@ void fail_at(struct context *context, uint32_t line, const char *format, ...)
 	vsnprintf(cause, sizeof cause, format, arguments);
 	va_end(arguments);
 
-	if (context->kernel)
-		error_set(error, NULL, 0, "kernel %.*s: %s", NAME_SHOWN, context->kernel, cause);
-	else
-		error_set(error, NULL, 0, "%s", cause);
-	if (line)
-		error_set(error, NULL, 0, "%s:%u: %s", context->path, line, error->text);
-	else
-		error_set(error, context->path, 0, "%s", error->text);
-	longjmp(context->escape, 1);
+	error_set(error, NULL, 0, "%s", cause);
+	translation->failed_line = line;
+	scope_escape(&translation->scope);
 }
 
-void context_spend(struct context *context, uint64_t steps)
+void translation_spend(struct translation *translation, uint64_t steps)
 {
-	context->steps += steps;
-	if (context->steps > STEP_LIMIT)
-		fail_at(context, 0, "too tangled: analysing it takes more than %d steps",
+	translation->steps += steps;
+	if (translation->steps > STEP_LIMIT)
+		fail_at(translation, 0, "too tangled: analysing it takes more than %d steps",
 			STEP_LIMIT);
 }
 
-void *context_allocate(struct context *context, size_t count, size_t size)
+struct arena *translation_room(struct translation *translation, size_t count, size_t size)
 {
-	if (count > MEMORY_LIMIT || context->arena.total + count * size > MEMORY_LIMIT)
-		fail_at(context, 0, "too large: translating it takes more than 1 GiB");
+	struct arena *arena = &translation->scope.arena;
 
-	void *memory = arena_allocate(&context->arena, count, size);
-
-	if (!memory)
-		fail_at(context, 0, "out of memory");
-	return memory;
+	if (count > MEMORY_LIMIT || arena->total + count * size > MEMORY_LIMIT)
+		fail_at(translation, 0, "too large: translating it takes more than 1 GiB");
+	return arena;
 }
 
-char *context_copy(struct context *context, const char *text, size_t length)
+void *translation_allocate(struct translation *translation, size_t count, size_t size)
 {
-	return memcpy(context_allocate(context, length + 1, 1), text, length);
+	return arena_allocate(translation_room(translation, count, size), count, size);
 }
 
-char *context_printf(struct context *context, const char *format, ...)
+char *translation_copy(struct translation *translation, const char *text, size_t length)
+{
+	return memcpy(translation_allocate(translation, length + 1, 1), text, length);
+}
+
+char *translation_printf(struct translation *translation, const char *format, ...)
 {
 	char small[128];
 	va_list arguments;
@@ -76,9 +80,9 @@ char *context_printf(struct context *context, const char *format, ...)
 	size_t length = (size_t)vsnprintf(small, sizeof small, format, arguments);
 	va_end(arguments);
 	if (length < sizeof small)
-		return context_copy(context, small, length);
+		return translation_copy(translation, small, length);
 
-	char *text = context_allocate(context, length + 1, 1);
+	char *text = translation_allocate(translation, length + 1, 1);
 
 	va_start(arguments, format);
 	vsnprintf(text, length + 1, format, arguments);
@@ -86,13 +90,8 @@ char *context_printf(struct context *context, const char *format, ...)
 	return text;
 }
 
-void *context_grow(struct context *context, const void *items, uint32_t *capacity, size_t size)
+void translation_bind(struct translation *translation, struct map *map, const char *name,
+		      void *thing)
 {
-	size_t wanted = *capacity ? 2 * (size_t)*capacity : 2;
-	void *larger = context_allocate(context, wanted, size);
-
-	if (*capacity)
-		memcpy(larger, items, *capacity * size);
-	*capacity = (uint32_t)wanted;
-	return larger;
+	*map_name_slot(translation_room(translation, 0, 0), map, name) = thing;
 }

@@ -1,59 +1,52 @@
 /*
- * What one translation shares: an arena, and a way out. Everything lives in the arena, so a
- * failure at any depth jumps straight back to context_run and nothing leaks.
+ * What one translation shares: a scope of lib/scope.h, the place that its messages name, and limits
+ * on its memory and its steps. All that is here fails by leaving the scope.
  */
-#ifndef COCL_TRANSLATE_CONTEXT_H
-#define COCL_TRANSLATE_CONTEXT_H
+#ifndef COCL_TRANSLATE_TRANSLATION_H
+#define COCL_TRANSLATE_TRANSLATION_H
 
-#include <setjmp.h>
+#include "lib/list.h"
+#include "lib/map.h"
+#include "lib/scope.h"
 
-#include "lib/arena.h"
-#include "lib/error.h"
-
-struct context {
-	struct arena arena;
+struct translation {
+	struct scope scope;
 	const char *path;
-	const char *kernel; /* for messages, or NULL */
-	struct error *error;
+	const char *kernel;   /* for messages, or NULL */
+	uint32_t failed_line; /* or 0 */
 	uint64_t steps;
-	jmp_buf escape;
 };
 
-/* Call WORK. Returns false, with the context's error set, if it failed. */
-bool context_run(struct context *context, void (*work)(void *data), void *data);
+/* Call WORK. Returns false, with the scope's error set, if it failed. */
+bool translation_run(struct translation *translation, void (*work)(void *data), void *data);
 
 /* LINE is 0 where none applies. */
-_Noreturn void fail_at(struct context *context, uint32_t line, const char *format, ...)
+_Noreturn void fail_at(struct translation *translation, uint32_t line, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
 /* Count the steps of any work that may grow faster than the kernel does. Fails past a limit. */
-void context_spend(struct context *context, uint64_t steps);
+void translation_spend(struct translation *translation, uint64_t steps);
 
-/* These fail rather than return NULL. Memory is zeroed. */
-void *context_allocate(struct context *context, size_t count, size_t size);
-char *context_copy(struct context *context, const char *text, size_t length);
-char *context_printf(struct context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The arena, if COUNT more items of SIZE bytes are within the limit. */
+struct arena *translation_room(struct translation *translation, size_t count, size_t size);
 
-#define NEW(context, type) ((type *)context_allocate(context, 1, sizeof(type)))
-#define NEW_ARRAY(context, type, count) ((type *)context_allocate(context, count, sizeof(type)))
+/* Memory is zeroed. */
+void *translation_allocate(struct translation *translation, size_t count, size_t size);
+char *translation_copy(struct translation *translation, const char *text, size_t length);
+char *translation_printf(struct translation *translation, const char *format, ...)
+	PRINTF_LIKE(2, 3);
 
-/* A growing array. A zeroed list is empty. */
-#define LIST(type)                 \
-	struct {                   \
-		type *items;       \
-		uint32_t count;    \
-		uint32_t capacity; \
-	}
+/* Add or replace. NAME must live as long as the map. */
+void translation_bind(struct translation *translation, struct map *map, const char *name,
+		      void *thing);
 
-#define LIST_ADD(context, list, ...)                                                            \
-	do {                                                                                    \
-		if ((list)->count == (list)->capacity)                                          \
-			(list)->items = context_grow(context, (list)->items, &(list)->capacity, \
-						     sizeof *(list)->items);                    \
-		(list)->items[(list)->count] = (__VA_ARGS__);                                   \
-		(list)->count++;                                                                \
-	} while (0)
+#define NEW(translation, type) NEW_ARRAY(translation, type, 1)
+#define NEW_ARRAY(translation, type, count) \
+	((type *)translation_allocate(translation, count, sizeof(type)))
 
-void *context_grow(struct context *context, const void *items, uint32_t *capacity, size_t size);
+/* LIST_ADD, within the limit. A list that grows doubles. */
+#define APPEND(translation, list, ...)                                                             \
+	LIST_ADD(translation_room(translation, (list)->capacity, 2 * sizeof *(list)->items), list, \
+		 __VA_ARGS__)
 
 #endif

@@ -28,7 +28,7 @@ struct series {
 };
 
 struct emitter {
-	struct context *context;
+	struct translation *translation;
 	struct kernel *kernel;
 	struct buffer *out;
 	const char *entry;
@@ -43,7 +43,7 @@ struct emitter {
 	LIST(struct series) long_series;
 };
 
-#define TEXT(emitter, ...) context_printf((emitter)->context, __VA_ARGS__)
+#define TEXT(emitter, ...) translation_printf((emitter)->translation, __VA_ARGS__)
 
 /* text.c */
 void emit_line(struct emitter *emitter, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -13,7 +13,6 @@
 
 #include "translate/emit/emitter.h"
 #include "translate/launch.h"
-#include "translate/names.h"
 
 /* A step's first word. */
 enum {
@@ -42,7 +41,7 @@ struct step_table {
 	LIST(uint32_t) words;
 	LIST(struct reference) references;
 	LIST(const struct value *) kinds; /* the first instruction of each */
-	struct names kind_numbers;
+	struct map kind_numbers;
 };
 
 void emit_slot_fields(struct emitter *emitter)
@@ -82,15 +81,15 @@ static const char *kind_key(struct emitter *emitter, const struct value *value)
 
 static uint32_t kind_of(struct step_table *table, const struct value *value)
 {
-	struct context *context = table->emitter->context;
+	struct translation *translation = table->emitter->translation;
 	const char *key = kind_key(table->emitter, value);
-	uint32_t *number = names_find(&table->kind_numbers, key, strlen(key));
+	uint32_t *number = map_get_name(&table->kind_numbers, key);
 
 	if (!number) {
-		number = NEW(context, uint32_t);
+		number = NEW(translation, uint32_t);
 		*number = table->kinds.count;
-		names_set(context, &table->kind_numbers, key, number);
-		LIST_ADD(context, &table->kinds, value);
+		translation_bind(translation, &table->kind_numbers, key, number);
+		APPEND(translation, &table->kinds, value);
 	}
 	return *number;
 }
@@ -117,27 +116,27 @@ static uint32_t copied_slot(const struct value *copy)
 
 static void add_step(struct step_table *table, const struct value *value)
 {
-	struct context *context = table->emitter->context;
+	struct translation *translation = table->emitter->translation;
 	uint32_t count = MAX(value->operand_count, LEAST_OPERANDS);
 	uint32_t head = kind_of(table, value) | count << COUNT_SHIFT | lane_flags(value);
 
 	if (value->slot < table->emitter->kernel->slots.first_passing)
 		head |= STEP_LASTS;
-	LIST_ADD(context, &table->words, head);
-	LIST_ADD(context, &table->words, value->slot);
+	APPEND(translation, &table->words, head);
+	APPEND(translation, &table->words, value->slot);
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t slot = i < value->operand_count ? value->operands[i]->slot : 0;
 
-		LIST_ADD(context, &table->words,
-			 i == 0 && is_copy(value) ? copied_slot(value) : slot);
+		APPEND(translation, &table->words,
+		       i == 0 && is_copy(value) ? copied_slot(value) : slot);
 	}
 }
 
 static void add_step_to(struct step_table *table, const struct value *value,
 			const struct block *target)
 {
-	LIST_ADD(table->emitter->context, &table->references,
-		 (struct reference){ table->words.count + 1, target });
+	APPEND(table->emitter->translation, &table->references,
+	       (struct reference){ table->words.count + 1, target });
 	add_step(table, value);
 }
 
@@ -161,7 +160,7 @@ static void add_block(struct step_table *table, const struct block *block)
 static void assemble(struct step_table *table)
 {
 	const struct kernel *kernel = table->emitter->kernel;
-	uint32_t *places = NEW_ARRAY(kernel->context, uint32_t, kernel->blocks.count);
+	uint32_t *places = NEW_ARRAY(kernel->translation, uint32_t, kernel->blocks.count);
 
 	for (enum special special = 0; special < SPECIAL_COUNT; special++)
 		if (kernel->specials[special])
@@ -410,7 +409,7 @@ static void emit_step(struct emitter *emitter, const struct step_table *table)
 
 const struct step_table *emit_step_table(struct emitter *emitter)
 {
-	struct step_table *table = NEW(emitter->context, struct step_table);
+	struct step_table *table = NEW(emitter->translation, struct step_table);
 
 	table->emitter = emitter;
 	assemble(table);

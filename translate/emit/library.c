@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "translate/emit/emitter.h"
-#include "translate/names.h"
 
 enum {
 	NAME_LIMIT = 80
@@ -23,15 +22,15 @@ struct item {
 /* Built once, and never freed. */
 static struct {
 	pthread_once_t once;
-	struct context context;
+	struct translation translation;
 	struct error error;
-	struct names items;
+	struct map items;
 	bool ready;
 } library = { .once = PTHREAD_ONCE_INIT };
 
 struct gathering {
-	struct context *context;
-	struct names added;
+	struct translation *translation;
+	struct map added;
 	struct buffer *out;
 };
 
@@ -89,11 +88,13 @@ static void index_library(void *unused)
 		if (line[0] != '\n' || depth)
 			continue;
 		if (name) {
-			struct item *item = NEW(&library.context, struct item);
+			struct item *item = NEW(&library.translation, struct item);
 
 			*item = (struct item){ start, line + 1 - start };
-			names_set(&library.context, &library.items,
-				  context_copy(&library.context, name, name_length(name)), item);
+			translation_bind(
+				&library.translation, &library.items,
+				translation_copy(&library.translation, name, name_length(name)),
+				item);
 		}
 		start = line + 1;
 		name = NULL;
@@ -102,8 +103,8 @@ static void index_library(void *unused)
 
 static void prepare_library(void)
 {
-	library.context = (struct context){ .path = "cocl", .error = &library.error };
-	library.ready = context_run(&library.context, index_library, NULL);
+	library.translation = (struct translation){ .path = "cocl", .scope.error = &library.error };
+	library.ready = translation_run(&library.translation, index_library, NULL);
 }
 
 static const struct item *find_with_ending(const char *name, size_t length, const char *ending)
@@ -112,14 +113,14 @@ static const struct item *find_with_ending(const char *name, size_t length, cons
 
 	memcpy(key, name, length);
 	memcpy(key + length, ending, sizeof "$V");
-	return names_find(&library.items, key, strlen(key));
+	return map_get_name(&library.items, key);
 }
 
 /* Find the item for NAME, and the type and width that its ending asks for. */
-static const struct item *find_item(struct context *context, const char *name, size_t length,
-				    struct template_arguments *arguments)
+static const struct item *find_item(struct translation *translation, const char *name,
+				    size_t length, struct template_arguments *arguments)
 {
-	const struct item *item = names_find(&library.items, name, length);
+	const struct item *item = map_get(&library.items, name, length);
 	const char *underscore = memrchr(name, '_', length);
 
 	if (item || !underscore || length > NAME_LIMIT)
@@ -138,7 +139,7 @@ static const struct item *find_item(struct context *context, const char *name, s
 	item = find_with_ending(name, width - name, "$N");
 	item = item ? item : find_with_ending(name, type - name, "$V");
 	if (item)
-		arguments->width = context_copy(context, width, name + length - width);
+		arguments->width = translation_copy(translation, width, name + length - width);
 	return item;
 }
 
@@ -146,26 +147,27 @@ static void gather_from(struct gathering *gathering, const char *text);
 
 static void gather_name(struct gathering *gathering, const char *name, size_t length)
 {
-	struct context *context = gathering->context;
+	struct translation *translation = gathering->translation;
 	struct template_arguments arguments = { 0 };
 	struct buffer *out = gathering->out;
 	size_t start = out->size;
 
-	if (names_find(&gathering->added, name, length))
+	if (map_get(&gathering->added, name, length))
 		return;
 
-	const struct item *item = find_item(context, name, length, &arguments);
+	const struct item *item = find_item(translation, name, length, &arguments);
 
 	if (!item)
 		return;
-	names_set(context, &gathering->added, context_copy(context, name, length), gathering);
+	translation_bind(translation, &gathering->added,
+			 translation_copy(translation, name, length), gathering);
 
 	/* What the item uses must come before it. */
 	template_expand(item->text, item->length, &arguments, out);
 	if (out->failed)
-		fail_at(context, 0, "out of memory");
+		fail_at(translation, 0, "out of memory");
 
-	const char *text = context_copy(context, out->data + start, out->size - start);
+	const char *text = translation_copy(translation, out->data + start, out->size - start);
 
 	buffer_truncate(out, start);
 	gather_from(gathering, text);
@@ -185,13 +187,13 @@ static void gather_from(struct gathering *gathering, const char *text)
 	}
 }
 
-void library_add_preamble(struct context *context, const char *text, struct buffer *out)
+void library_add_preamble(struct translation *translation, const char *text, struct buffer *out)
 {
-	struct gathering gathering = { .context = context, .out = out };
+	struct gathering gathering = { .translation = translation, .out = out };
 
 	pthread_once(&library.once, prepare_library);
 	if (!library.ready)
-		fail_at(context, 0, "out of memory");
+		fail_at(translation, 0, "out of memory");
 	gather_from(&gathering, "COCL_PRELUDE");
 	gather_from(&gathering, text);
 }

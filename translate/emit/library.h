@@ -12,6 +12,6 @@
 #include "translate/translation.h"
 
 /* Add all that must precede the OpenCL in TEXT to OUT. */
-void library_add_preamble(struct context *context, const char *text, struct buffer *out);
+void library_add_preamble(struct translation *translation, const char *text, struct buffer *out);
 
 #endif

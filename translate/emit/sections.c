@@ -14,7 +14,6 @@
 #include <string.h>
 
 #include "translate/emit/emitter.h"
-#include "translate/names.h"
 
 enum {
 	LONG_SERIES_BLOCKS = 600, /* a shorter one stays whole, since a section costs a call */
@@ -48,8 +47,8 @@ struct outline {
 	struct emitter *emitter;
 	const struct section_surroundings *surroundings;
 	LIST(struct section *) sections;
-	struct names variables;
-	struct names labels;
+	struct map variables;
+	struct map labels;
 	word_list all_variables;
 	uint32_t place_count;
 };
@@ -67,8 +66,8 @@ bool loop_spans_sections(const struct loop *loop)
 void series_end(struct emitter *emitter, size_t start, struct stretch blocks)
 {
 	if (series_is_long(blocks.last - blocks.first + 1))
-		LIST_ADD(emitter->context, &emitter->long_series,
-			 (struct series){ start, emitter->out->size, blocks });
+		APPEND(emitter->translation, &emitter->long_series,
+		       (struct series){ start, emitter->out->size, blocks });
 }
 
 static size_t word_length(const char *text)
@@ -110,10 +109,10 @@ static bool starts_section(const struct kernel *kernel, uint32_t index, uint32_t
 static void add_section(struct outline *outline, const char *start, const char *end,
 			const struct series *series)
 {
-	struct section *section = NEW(outline->emitter->context, struct section);
+	struct section *section = NEW(outline->emitter->translation, struct section);
 
 	*section = (struct section){ .start = start, .end = end, .series = series };
-	LIST_ADD(outline->emitter->context, &outline->sections, section);
+	APPEND(outline->emitter->translation, &outline->sections, section);
 }
 
 /* Some blocks have no text, so a cut may come later than the block that asks for it. */
@@ -142,15 +141,15 @@ static void cut_series(struct outline *outline, const struct series *series, con
 	add_section(outline, start, end, series);
 }
 
-static struct word *get_word(struct context *context, struct names *names, const char *text,
+static struct word *get_word(struct translation *translation, struct map *names, const char *text,
 			     size_t length)
 {
-	struct word *word = names_find(names, text, length);
+	struct word *word = map_get(names, text, length);
 
 	if (!word) {
-		word = NEW(context, struct word);
-		word->text = context_copy(context, text, length);
-		names_set(context, names, word->text, word);
+		word = NEW(translation, struct word);
+		word->text = translation_copy(translation, text, length);
+		translation_bind(translation, names, word->text, word);
 	}
 	return word;
 }
@@ -168,7 +167,7 @@ static const char *declared_name(const char *line)
 
 static void find_variables(struct outline *outline, const char *text)
 {
-	struct context *context = outline->emitter->context;
+	struct translation *translation = outline->emitter->translation;
 
 	for (const char *line = text; *line; line = next_line(line)) {
 		const char *name = declared_name(line);
@@ -176,11 +175,11 @@ static void find_variables(struct outline *outline, const char *text)
 
 		if (!name)
 			continue;
-		variable = get_word(context, &outline->variables, name, word_length(name));
-		variable->type = context_copy(context, line + 1, word_length(line + 1));
+		variable = get_word(translation, &outline->variables, name, word_length(name));
+		variable->type = translation_copy(translation, line + 1, word_length(line + 1));
 		/* Only values and masks are known to die within their section. */
 		variable->is_shared = name[0] != 'v' && !starts_with(name, "waiting");
-		LIST_ADD(context, &outline->all_variables, variable);
+		APPEND(translation, &outline->all_variables, variable);
 	}
 }
 
@@ -189,52 +188,55 @@ static struct word *variable_at(const struct outline *outline, const char *text,
 {
 	if (text[-1] == '.' || (text[-1] == '>' && text[-2] == '-'))
 		return NULL;
-	return names_find(&outline->variables, text, length);
+	return map_get(&outline->variables, text, length);
 }
 
 /* A return becomes a jump to a label in the function, which is named for it. */
 static struct word *target_at(struct outline *outline, const char *text)
 {
-	struct context *context = outline->emitter->context;
+	struct translation *translation = outline->emitter->translation;
 	const char *name = text + strlen("goto ");
 
 	if (starts_with(text, "return") && word_length(text) == strlen("return")) {
 		const char *result = text + strlen("return") + (text[strlen("return")] == ' ');
 
-		name = context_printf(context, "return_%.*s", (int)word_length(result), result);
+		name = translation_printf(translation, "return_%.*s", (int)word_length(result),
+					  result);
 	} else if (!starts_with(text, "goto ")) {
 		return NULL;
 	}
-	return get_word(context, &outline->labels, name, word_length(name));
+	return get_word(translation, &outline->labels, name, word_length(name));
 }
 
-static void note_use(struct context *context, const struct section *section, word_list *list,
-		     struct word *word)
+static void note_use(struct translation *translation, const struct section *section,
+		     word_list *list, struct word *word)
 {
 	if (word && word->last_user != section) {
 		word->last_user = section;
-		LIST_ADD(context, list, word);
+		APPEND(translation, list, word);
 	}
 }
 
 static void read_line(struct outline *outline, struct section *section, const char *line)
 {
-	struct context *context = outline->emitter->context;
+	struct translation *translation = outline->emitter->translation;
 	const char *text = line + strspn(line, "\t");
 
 	if (section->series && text[word_length(text)] == ':' && !starts_with(text, "default:")) {
-		struct word *label = get_word(context, &outline->labels, text, word_length(text));
+		struct word *label =
+			get_word(translation, &outline->labels, text, word_length(text));
 
 		label->owner = section;
-		LIST_ADD(context, &section->labels, label);
+		APPEND(translation, &section->labels, label);
 	}
 	for (size_t length; *text != '\n'; text += MAX(length, 1)) {
 		length = word_length(text);
 		if (!length)
 			continue;
-		note_use(context, section, &section->variables, variable_at(outline, text, length));
+		note_use(translation, section, &section->variables,
+			 variable_at(outline, text, length));
 		if (section->series)
-			note_use(context, section, &section->targets, target_at(outline, text));
+			note_use(translation, section, &section->targets, target_at(outline, text));
 	}
 }
 
@@ -309,7 +311,7 @@ static void copy_text(struct outline *outline, const struct section *section)
 		const char *name = declared_name(line);
 
 		if (!name ||
-		    !is_in_a_section(names_find(&outline->variables, name, word_length(name))))
+		    !is_in_a_section(map_get(&outline->variables, name, word_length(name))))
 			copy_line(outline, section, line);
 	}
 }
@@ -447,8 +449,8 @@ void sections_split_off(struct emitter *emitter, size_t function_start,
 	if (!emitter->long_series.count || out->failed)
 		return;
 
-	const char *text = context_copy(emitter->context, out->data + function_start,
-					out->size - function_start);
+	const char *text = translation_copy(emitter->translation, out->data + function_start,
+					    out->size - function_start);
 	const char *rest = strstr(text, "{\n") + strlen("{\n");
 
 	for (uint32_t i = 0; i < emitter->long_series.count; i++) {

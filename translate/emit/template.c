@@ -68,9 +68,10 @@ const char *operation_text(struct emitter *emitter, const struct value *value,
 	/* The end of the output is borrowed: nothing else would be freed if a failure jumps out. */
 	template_expand(expression, strlen(expression), &arguments, out);
 	if (out->failed)
-		fail_at(emitter->context, 0, "out of memory");
+		fail_at(emitter->translation, 0, "out of memory");
 
-	const char *text = context_copy(emitter->context, out->data + start, out->size - start);
+	const char *text =
+		translation_copy(emitter->translation, out->data + start, out->size - start);
 
 	buffer_truncate(out, start);
 	return text;

@@ -7,7 +7,7 @@
 static struct value *compute_choice(struct lowering *lowering,
 				    const struct operation_choice *choice)
 {
-	const struct operation *row = choice->operation;
+	const struct operation_row *row = choice->operation;
 	struct value *inputs[OPERATION_OPERANDS + 1] = { NULL };
 
 	for (uint32_t i = 0; i < operation_operand_count(row); i++)

@@ -90,8 +90,8 @@ static struct value *build_thread_barrier(struct lowering *lowering, const struc
 		      OPERANDS(barrier->id, barrier->threads, barrier->vote));
 
 	/* Never .aligned: the device's compiler may copy it onto the two sides of a branch. */
-	votes->modifier = context_printf(lowering->context, "barrier.%s",
-					 barrier->reduction ? "red.popc" : barrier->action);
+	votes->modifier = translation_printf(lowering->translation, "barrier.%s",
+					     barrier->reduction ? "red.popc" : barrier->action);
 	votes->bits = barrier->is_aligned && !barrier->has_count && !barrier->reduction;
 	return votes;
 }

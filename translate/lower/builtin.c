@@ -164,8 +164,8 @@ bool lower_builtin_call(struct lowering *lowering, const struct symbol *function
 
 	if (arguments->count != strlen(letters) ||
 	    results->count > (builtin->signature[0] == 'v' ? 0 : 1))
-		fail_statement(lowering,
-			       context_printf(lowering->context, "this does not match %s", name));
+		fail_statement(lowering, translation_printf(lowering->translation,
+							    "this does not match %s", name));
 	for (uint32_t i = 0; i < arguments->count; i++)
 		count += read_values(lowering, &arguments->items[i], letters[i], &values[count]);
 	if (builtin->needs)

@@ -38,8 +38,9 @@ static const struct symbol *actual_parameter(struct lowering *lowering,
 	if (!is_variable_in(symbol, SPACE_PARAM))
 		return NULL;
 	if (is_kernel_parameter(lowering, symbol) || is_unsized_parameter(symbol))
-		fail_statement(lowering, context_printf(lowering->context, "%s cannot be passed on",
-							symbol->name));
+		fail_statement(lowering,
+			       translation_printf(lowering->translation, "%s cannot be passed on",
+						  symbol->name));
 	return symbol;
 }
 
@@ -209,11 +210,12 @@ static bool can_inline(struct lowering *lowering, const struct symbol *function)
 /* An instance with only the function's results and parameters. */
 static struct instance *create_proxy(struct lowering *lowering, const struct symbol *symbol)
 {
-	struct instance *proxy = NEW(lowering->context, struct instance);
+	struct instance *proxy = NEW(lowering->translation, struct instance);
 
 	proxy->function = symbol;
 	proxy->caller = lowering->instance;
-	proxy->slots = NEW_ARRAY(lowering->context, struct slot, symbol->function.formal_places);
+	proxy->slots =
+		NEW_ARRAY(lowering->translation, struct slot, symbol->function.formal_places);
 	return proxy;
 }
 
@@ -225,12 +227,13 @@ static void call_function(struct lowering *lowering, const struct call *call,
 	if (lower_builtin_call(lowering, symbol, &call->results, &call->arguments))
 		return;
 	if (!symbol->is_defined)
-		fail_statement(lowering,
-			       context_printf(lowering->context, "%s is not defined in this module",
-					      symbol->name));
+		fail_statement(lowering, translation_printf(lowering->translation,
+							    "%s is not defined in this module",
+							    symbol->name));
 	if (!counts_match(call, function))
-		fail_statement(lowering, context_printf(lowering->context, "this does not match %s",
-							symbol->name));
+		fail_statement(lowering,
+			       translation_printf(lowering->translation, "this does not match %s",
+						  symbol->name));
 
 	uint32_t frame_end = lowering->instance->frame_end;
 	const struct symbol *unsized = unsized_parameter(function);
@@ -308,7 +311,7 @@ static void call_through_pointer(struct lowering *lowering, const struct call *c
 	struct value *pointer = read_operand(lowering, call->function, type);
 	struct block *after = block_create(lowering->kernel);
 
-	context_spend(lowering->context, symbols->count);
+	translation_spend(lowering->translation, symbols->count);
 	for (uint32_t i = 0; i < symbols->count; i++) {
 		if (!may_be_called(lowering, call, symbols->items[i]))
 			continue;

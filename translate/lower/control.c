@@ -41,7 +41,8 @@ void lower_indexed_branch(struct lowering *lowering)
 	if (!list || list->kind != SYMBOL_TARGETS)
 		fail_statement(lowering, "expected the name of a .branchtargets list");
 
-	struct block **targets = NEW_ARRAY(lowering->context, struct block *, list->targets.count);
+	struct block **targets =
+		NEW_ARRAY(lowering->translation, struct block *, list->targets.count);
 
 	for (uint32_t i = 0; i < list->targets.count; i++)
 		targets[i] =

@@ -10,11 +10,12 @@ struct block *start_block(struct lowering *lowering, struct block *block)
 struct instance *instance_create(struct lowering *lowering, const struct symbol *function)
 {
 	struct instance *caller = lowering->instance;
-	struct instance *instance = NEW(lowering->context, struct instance);
+	struct instance *instance = NEW(lowering->translation, struct instance);
 
 	instance->function = function;
 	instance->body = find_body(lowering, function);
-	instance->slots = NEW_ARRAY(lowering->context, struct slot, instance->body->symbol_count);
+	instance->slots =
+		NEW_ARRAY(lowering->translation, struct slot, instance->body->symbol_count);
 	instance->caller = caller;
 	if (caller) {
 		instance->exit = block_create(lowering->kernel);
@@ -78,7 +79,7 @@ void lower_kernel(struct kernel *kernel, const struct ptx_module *module,
 {
 	struct builder builder = { .kernel = kernel, .line = function->line };
 	struct lowering lowering = {
-		.context = kernel->context,
+		.translation = kernel->translation,
 		.module = module,
 		.kernel = kernel,
 		.builder = &builder,
@@ -86,7 +87,7 @@ void lower_kernel(struct kernel *kernel, const struct ptx_module *module,
 		.local_bytes = value_constant(kernel, TYPE_U32, 0),
 		.carry = register_create(kernel, TYPE_PRED),
 		.last_error = register_create(kernel, TYPE_U32),
-		.module_slots = NEW_ARRAY(kernel->context, struct slot, module->thread_places),
+		.module_slots = NEW_ARRAY(kernel->translation, struct slot, module->thread_places),
 	};
 
 	plan_inlining(&lowering, function);

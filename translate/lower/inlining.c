@@ -31,13 +31,12 @@ struct census {
 
 static struct callee *callee_of(struct lowering *lowering, const struct symbol *function)
 {
-	struct callee *callee =
-		names_find(&lowering->callees, function->name, strlen(function->name));
+	struct callee *callee = map_get_name(&lowering->callees, function->name);
 
 	if (!callee) {
-		callee = NEW(lowering->context, struct callee);
-		callee->body = parse_body(lowering->context, lowering->module, function);
-		names_set(lowering->context, &lowering->callees, function->name, callee);
+		callee = NEW(lowering->translation, struct callee);
+		callee->body = parse_body(lowering->translation, lowering->module, function);
+		translation_bind(lowering->translation, &lowering->callees, function->name, callee);
 	}
 	return callee;
 }
@@ -119,7 +118,7 @@ void plan_inlining(struct lowering *lowering, const struct symbol *kernel)
 				      size > GROWTH_LIMIT * census.plain_size;
 	if (census.excess_line &&
 	    (!lowering->inlines_sparingly || census.plain_size > STATEMENT_LIMIT))
-		fail_at(lowering->context, census.excess_line,
+		fail_at(lowering->translation, census.excess_line,
 			"too large: more than %d statements with its calls inlined",
 			STATEMENT_LIMIT);
 	if (lowering->inlines_sparingly && !is_thread_form(lowering->kernel))

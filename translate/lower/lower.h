@@ -69,11 +69,11 @@ struct stack {
 };
 
 struct lowering {
-	struct context *context;
+	struct translation *translation;
 	const struct ptx_module *module;
 	struct kernel *kernel;
 	struct builder *builder;
-	struct names callees; /* see inlining.c */
+	struct map callees; /* see inlining.c */
 	bool inlines_sparingly;
 	LIST(struct shared_variable) shared_variables;
 	struct value *dynamic_shared_offset; /* a constant, known only at the end */

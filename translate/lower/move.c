@@ -63,8 +63,8 @@ static struct value *read_vector_element(struct lowering *lowering, const struct
 		element = operand_elements(lowering, source, count)[index];
 	else if (source->kind == OPERAND_NAME && element_of_name(source->name) < 0 &&
 		 !operand_symbol(lowering, source))
-		element.name =
-			context_printf(lowering->context, "%s.%c", source->name, "xyzw"[index % 4]);
+		element.name = translation_printf(lowering->translation, "%s.%c", source->name,
+						  "xyzw"[index % 4]);
 	else if (index)
 		return build_constant(lowering->builder, type, 0);
 	return read_operand(lowering, &element, type);

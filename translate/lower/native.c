@@ -77,10 +77,11 @@ static const char *product_text(struct lowering *lowering)
 	uint32_t place = 0;
 
 	for (uint32_t i = 0; i < lowering->statement->operands.count; i++) {
-		text = context_printf(lowering->context, "%s%s {%%%u", text, i ? "," : "", place++);
+		text = translation_printf(lowering->translation, "%s%s {%%%u", text, i ? "," : "",
+					  place++);
 		for (uint32_t j = 1; j < register_count(operand_at(lowering, i)); j++)
-			text = context_printf(lowering->context, "%s, %%%u", text, place++);
-		text = context_printf(lowering->context, "%s}", text);
+			text = translation_printf(lowering->translation, "%s, %%%u", text, place++);
+		text = translation_printf(lowering->translation, "%s}", text);
 	}
 	return text;
 }

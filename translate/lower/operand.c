@@ -24,8 +24,8 @@ const struct operand *operand_elements(struct lowering *lowering, const struct o
 	if (operand->kind == OPERAND_VECTOR && operand->items.count == count)
 		return operand->items.items;
 	if (operand->kind == OPERAND_VECTOR || count != 1)
-		fail_statement(lowering,
-			       context_printf(lowering->context, "expected a vector of %u", count));
+		fail_statement(lowering, translation_printf(lowering->translation,
+							    "expected a vector of %u", count));
 	return operand;
 }
 
@@ -82,8 +82,8 @@ static _Noreturn void fail_operand(struct lowering *lowering, const struct opera
 				   const char *cause)
 {
 	fail_statement(lowering,
-		       context_printf(lowering->context, "%.200s %s",
-				      operand->name ? operand->name : "an operand", cause));
+		       translation_printf(lowering->translation, "%.200s %s",
+					  operand->name ? operand->name : "an operand", cause));
 }
 
 /* A name that is no register: an address, or a special register. */

@@ -81,9 +81,10 @@ struct value *build_narrow(struct builder *builder, struct value *value, enum ty
 	if (narrowing->keep_finite)
 		value = build_with_constant(builder, "_limit", TYPE_F32, value,
 					    greatest_finite[type]);
-	return COMPUTE(builder,
-		       context_printf(builder->kernel->context, "_narrow.%s", narrowing->rounding),
-		       type, value);
+	return COMPUTE(
+		builder,
+		translation_printf(builder->kernel->translation, "_narrow.%s", narrowing->rounding),
+		type, value);
 }
 
 struct value *read_element(struct lowering *lowering, uint32_t operand, enum type type,

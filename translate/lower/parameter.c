@@ -18,10 +18,11 @@ struct ir_register *parameter_word(struct lowering *lowering, struct instance *i
 	uint64_t count = divide_up(symbol->variable.size, 4);
 
 	if (word >= count || symbol->variable.size > PARAMETER_LIMIT)
-		fail_statement(lowering, context_printf(lowering->context,
-							"this reaches outside %s", symbol->name));
+		fail_statement(lowering,
+			       translation_printf(lowering->translation, "this reaches outside %s",
+						  symbol->name));
 	if (!slot->words)
-		slot->words = NEW_ARRAY(lowering->context, struct ir_register *, count);
+		slot->words = NEW_ARRAY(lowering->translation, struct ir_register *, count);
 	if (!slot->words[word])
 		slot->words[word] = register_create(lowering->kernel, TYPE_U32);
 	return slot->words[word];

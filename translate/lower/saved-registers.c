@@ -55,18 +55,18 @@ static bool update_block(const struct liveness *liveness, uint32_t place, uint64
 static struct liveness find_liveness(const struct kernel *kernel, const call_site_list *calls,
 				     uint32_t first_block)
 {
-	struct context *context = kernel->context;
+	struct translation *translation = kernel->translation;
 	struct liveness liveness = {
 		.blocks = kernel->blocks.items + first_block,
 		.first_block = first_block,
 		.block_count = kernel->blocks.count - first_block,
 		.words = (uint32_t)divide_up(kernel->registers.count, 64),
 	};
-	uint64_t *live = NEW_ARRAY(context, uint64_t, liveness.words);
+	uint64_t *live = NEW_ARRAY(translation, uint64_t, liveness.words);
 
 	liveness.live_in =
-		NEW_ARRAY(context, uint64_t, (size_t)liveness.block_count * liveness.words);
-	liveness.after = NEW_ARRAY(context, const struct block *, liveness.block_count);
+		NEW_ARRAY(translation, uint64_t, (size_t)liveness.block_count * liveness.words);
+	liveness.after = NEW_ARRAY(translation, const struct block *, liveness.block_count);
 	for (uint32_t i = 0; i < calls->count; i++) {
 		const struct call_site *site = &calls->items[i];
 
@@ -74,7 +74,7 @@ static struct liveness find_liveness(const struct kernel *kernel, const call_sit
 	}
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(context, (uint64_t)liveness.block_count * liveness.words);
+		translation_spend(translation, (uint64_t)liveness.block_count * liveness.words);
 		for (uint32_t place = liveness.block_count; place--;)
 			changed |= update_block(&liveness, place, live);
 	}

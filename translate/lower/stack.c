@@ -55,7 +55,7 @@ struct value *next_frame(struct lowering *lowering, struct value *step)
 	struct value *frame = past_running_frame(lowering, step);
 	struct value *frame_end = COMPUTE(builder, "add", TYPE_U32, frame, stack->largest_frame);
 
-	LIST_ADD(lowering->context, &stack->steps, step);
+	APPEND(lowering->translation, &stack->steps, step);
 	stack->grows |= lowering->instance->subroutine != NULL;
 	fault_if(lowering,
 		 COMPUTE(builder, "setp.gt", TYPE_U32, frame_end, build_get(builder, stack->top)));

@@ -112,13 +112,13 @@ static const struct family families[] = {
 
 void fail_unsupported(struct lowering *lowering)
 {
-	fail_at(lowering->context, lowering->statement->line,
+	fail_at(lowering->translation, lowering->statement->line,
 		"the instruction %.200s is not supported", lowering->statement->opcode);
 }
 
 void fail_statement(struct lowering *lowering, const char *cause)
 {
-	fail_at(lowering->context, lowering->statement->line, "%.200s: %s",
+	fail_at(lowering->translation, lowering->statement->line, "%.200s: %s",
 		lowering->statement->opcode, cause);
 }
 
@@ -189,8 +189,8 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 		return;
 	}
 
-	char *opcode =
-		context_copy(lowering->context, statement->opcode, strlen(statement->opcode));
+	char *opcode = translation_copy(lowering->translation, statement->opcode,
+					strlen(statement->opcode));
 
 	if (!mnemonic_split(mnemonic, opcode) || opcode[0] == '_')
 		fail_unsupported(lowering);

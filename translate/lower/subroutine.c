@@ -31,13 +31,13 @@ static void jump_through_junction(struct lowering *lowering, struct value *choic
 /* Returns the number by which TARGET is chosen. */
 static uint32_t add_target(struct lowering *lowering, block_list *targets, struct block *target)
 {
-	LIST_ADD(lowering->context, targets, target);
+	APPEND(lowering->translation, targets, target);
 	return targets->count - 1;
 }
 
 static struct subroutine *add_subroutine(struct lowering *lowering, const struct symbol *function)
 {
-	struct subroutine *subroutine = NEW(lowering->context, struct subroutine);
+	struct subroutine *subroutine = NEW(lowering->translation, struct subroutine);
 	struct instance *current = lowering->instance;
 	struct instance start = { .function = lowering->root->function, .subroutine = subroutine };
 
@@ -50,7 +50,7 @@ static struct subroutine *add_subroutine(struct lowering *lowering, const struct
 	subroutine->entry = block_create(lowering->kernel);
 	subroutine->number = add_target(lowering, &lowering->junction.targets, subroutine->entry);
 	subroutine->call_number = register_create(lowering->kernel, TYPE_U32);
-	LIST_ADD(lowering->context, &lowering->subroutines, subroutine);
+	APPEND(lowering->translation, &lowering->subroutines, subroutine);
 	return subroutine;
 }
 
@@ -64,17 +64,17 @@ static register_list formal_registers(struct lowering *lowering, struct instance
 		struct slot *slot = symbol_slot(instance, formal);
 
 		if (is_unsized_parameter(formal))
-			LIST_ADD(lowering->context, &registers,
-				 slot_register(lowering, slot, TYPE_U32));
+			APPEND(lowering->translation, &registers,
+			       slot_register(lowering, slot, TYPE_U32));
 		else if (formal->variable.space == SPACE_REG)
 			for (uint32_t element = 0; element < formal->variable.width; element++)
-				LIST_ADD(lowering->context, &registers,
-					 slot_register(lowering, slot + element,
-						       formal->variable.type));
+				APPEND(lowering->translation, &registers,
+				       slot_register(lowering, slot + element,
+						     formal->variable.type));
 		else
 			for (uint64_t word = 0; 4 * word < formal->variable.size; word++)
-				LIST_ADD(lowering->context, &registers,
-					 parameter_word(lowering, instance, formal, word));
+				APPEND(lowering->translation, &registers,
+				       parameter_word(lowering, instance, formal, word));
 	}
 	return registers;
 }
@@ -93,8 +93,8 @@ static void carry(struct lowering *lowering, register_list registers, bool outwa
 		register_list *carriers = &lowering->carriers[reg->type];
 
 		if (used[reg->type] == carriers->count)
-			LIST_ADD(lowering->context, carriers,
-				 register_create(lowering->kernel, reg->type));
+			APPEND(lowering->translation, carriers,
+			       register_create(lowering->kernel, reg->type));
 
 		struct ir_register *carrier = carriers->items[used[reg->type]++];
 
@@ -115,7 +115,7 @@ static void carry_arguments(struct lowering *lowering, struct instance *instance
 	register_list registers =
 		formal_registers(lowering, instance, &instance->function->function.parameters);
 
-	LIST_ADD(lowering->context, &registers, call_number);
+	APPEND(lowering->translation, &registers, call_number);
 	carry(lowering, registers, outwards);
 }
 
@@ -155,7 +155,7 @@ void call_subroutine(struct lowering *lowering, struct instance *proxy)
 	build_jump(builder, site.restoring);
 	start_block(lowering, site.restoring);
 	carry_results(lowering, proxy, false);
-	LIST_ADD(lowering->context, caller ? &caller->calls : &lowering->root_calls, site);
+	APPEND(lowering->translation, caller ? &caller->calls : &lowering->root_calls, site);
 }
 
 static void lower_subroutine(struct lowering *lowering, struct subroutine *subroutine)

@@ -14,7 +14,7 @@ static uint32_t shared_offset(struct lowering *lowering, const struct symbol *sy
 {
 	struct kernel *kernel = lowering->kernel;
 
-	context_spend(lowering->context, lowering->shared_variables.count);
+	translation_spend(lowering->translation, lowering->shared_variables.count);
 	for (uint32_t i = 0; i < lowering->shared_variables.count; i++)
 		if (lowering->shared_variables.items[i].symbol == symbol)
 			return lowering->shared_variables.items[i].offset;
@@ -26,8 +26,8 @@ static uint32_t shared_offset(struct lowering *lowering, const struct symbol *sy
 	lowering->static_shared_alignment =
 		MAX(lowering->static_shared_alignment, symbol->variable.alignment);
 	kernel->shared_bytes = offset + (uint32_t)symbol->variable.size;
-	LIST_ADD(lowering->context, &lowering->shared_variables,
-		 (struct shared_variable){ symbol, offset });
+	APPEND(lowering->translation, &lowering->shared_variables,
+	       (struct shared_variable){ symbol, offset });
 	return offset;
 }
 
@@ -46,7 +46,7 @@ void require_local_alignment(struct lowering *lowering, uint32_t line, uint64_t 
 	struct kernel *kernel = lowering->kernel;
 
 	if (alignment > LOCAL_ALIGNMENT_LIMIT)
-		fail_at(lowering->context, line,
+		fail_at(lowering->translation, line,
 			"local memory with an alignment of more than 64 KiB is not supported");
 	kernel->local_alignment = MAX(kernel->local_alignment, (uint32_t)alignment);
 }
@@ -59,7 +59,7 @@ uint32_t extend_frame(struct lowering *lowering, struct instance *instance,
 
 	require_local_alignment(lowering, symbol->line, symbol->variable.alignment);
 	if (end > LOCAL_LIMIT)
-		fail_at(lowering->context, symbol->line,
+		fail_at(lowering->translation, symbol->line,
 			"more than 512 KiB of local memory for each thread");
 	instance->frame_end = (uint32_t)end;
 	lowering->kernel->local_bytes = MAX(lowering->kernel->local_bytes, instance->frame_end);
@@ -86,7 +86,7 @@ static void align_shared_window(struct lowering *lowering)
 	    alignment <= LAUNCH_SHARED_ALIGNMENT)
 		return;
 	if (alignment > LAUNCH_WIDE_SHARED_ALIGNMENT)
-		fail_at(lowering->context, 0,
+		fail_at(lowering->translation, 0,
 			"shared memory with an alignment of more than 4 KiB is not supported");
 	kernel->flags |= KERNEL_ALIGNS_SHARED;
 }
@@ -147,9 +147,9 @@ struct address symbol_address(struct lowering *lowering, const struct symbol *sy
 	if (variable->space == SPACE_SHARED)
 		return constant_address(lowering, SPACE_SHARED, shared_offset(lowering, symbol));
 	if (!symbol->is_defined)
-		fail_statement(lowering,
-			       context_printf(lowering->context, "%s is not defined in this module",
-					      symbol->name));
+		fail_statement(lowering, translation_printf(lowering->translation,
+							    "%s is not defined in this module",
+							    symbol->name));
 	if (symbol->in_module && variable->space == SPACE_LOCAL)
 		return constant_address(lowering, SPACE_LOCAL,
 					lowering->module_slots[symbol->index].frame_offset);
@@ -170,8 +170,9 @@ struct address symbol_address(struct lowering *lowering, const struct symbol *sy
 		};
 	if (is_kernel_parameter(lowering, symbol))
 		return constant_address(lowering, SPACE_PARAM, variable->offset);
-	fail_statement(lowering, context_printf(lowering->context,
-						"the address of %s cannot be taken", symbol->name));
+	fail_statement(lowering,
+		       translation_printf(lowering->translation,
+					  "the address of %s cannot be taken", symbol->name));
 }
 
 struct value *space_window(struct lowering *lowering, enum space space)

@@ -37,7 +37,7 @@ static struct selection select_operand(const struct video *video, uint32_t index
 
 	if (!dot || (dot[1] != 'b' && dot[1] != 'h'))
 		return selection;
-	selection.operand.name = context_copy(lowering->context, name, dot - name);
+	selection.operand.name = translation_copy(lowering->translation, name, dot - name);
 	selection.bits = dot[1] == 'b' ? 8 : 16;
 	selection.digits = dot + 2;
 
@@ -100,7 +100,7 @@ static struct value *compute(const struct video *video, struct value *left, stru
 		return COMPUTE(builder, "abs", wide, COMPUTE(builder, "sub", wide, left, right));
 	if (!strcmp(operation, "set")) {
 		const char *opcode =
-			context_printf(video->lowering->context, "setp.%s", video->option);
+			translation_printf(video->lowering->translation, "setp.%s", video->option);
 
 		return COMPUTE(builder, "selp", wide, wide_constant(video, 1),
 			       wide_constant(video, 0),
@@ -150,7 +150,8 @@ static struct video take_video(struct lowering *lowering)
 	size_t length = strcspn(mnemonic->name, "24");
 	struct video video = {
 		.lowering = lowering,
-		.operation = context_copy(lowering->context, mnemonic->name + 1, length - 1),
+		.operation =
+			translation_copy(lowering->translation, mnemonic->name + 1, length - 1),
 		.count = mnemonic->name[length] ? (uint32_t)(mnemonic->name[length] - '0') : 1,
 		.saturates = take_modifier(lowering, "sat"),
 	};

@@ -80,7 +80,7 @@ static void plan_streaming(const struct kernel *kernel)
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
 			if (value->op == OP_LOAD)
-				LIST_ADD(kernel->context, &loads, value);
+				APPEND(kernel->translation, &loads, value);
 			if (value->op != OP_STORE || !value->plan.prefetches || block->loop ||
 			    loads.count > STREAMING_LOAD_LIMIT)
 				continue;
@@ -94,7 +94,7 @@ static void plan_streaming(const struct kernel *kernel)
 /* Indexes that are clamped, wrapped or split into rows still count up in most groups. */
 static void find_likely_runs(const struct kernel *kernel)
 {
-	bool *is_irregular = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *is_irregular = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {

@@ -60,7 +60,7 @@ void find_arrays(struct kernel *kernel)
 {
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		FOR_EACH_BLOCK (block, kernel)
 			FOR_EACH_INSTRUCTION (value, block) {
 				uint32_t array = merge(value->array, compute_array(value));

@@ -36,7 +36,7 @@ static uint8_t sources_of(const uint8_t *sources, const struct value *value)
 
 static const uint8_t *find_sources(const struct kernel *kernel)
 {
-	uint8_t *sources = NEW_ARRAY(kernel->context, uint8_t, kernel->value_count);
+	uint8_t *sources = NEW_ARRAY(kernel->translation, uint8_t, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
@@ -54,13 +54,13 @@ static bool is_in_named_array(const struct value *value)
 	       value->access.array != ARRAY_UNKNOWN;
 }
 
-static struct array_uses *uses_of(struct context *context, uses_list *list, uint32_t array)
+static struct array_uses *uses_of(struct translation *translation, uses_list *list, uint32_t array)
 {
-	context_spend(context, list->count);
+	translation_spend(translation, list->count);
 	for (uint32_t i = 0; i < list->count; i++)
 		if (list->items[i].array == array)
 			return &list->items[i];
-	LIST_ADD(context, list, (struct array_uses){ .array = array });
+	APPEND(translation, list, (struct array_uses){ .array = array });
 	return &list->items[list->count - 1];
 }
 
@@ -92,13 +92,13 @@ void find_races_between_blocks(const struct kernel *kernel, bool *may_race)
 			    (value->op == OP_FENCE && value->bits))
 				return;
 			if (is_in_named_array(value))
-				LIST_ADD(kernel->context, &accesses, value);
+				APPEND(kernel->translation, &accesses, value);
 		}
 	for (uint32_t i = 0; i < accesses.count; i++) {
 		const struct value *access = accesses.items[i];
 		const struct value *address = access->operands[0];
 		const struct value **known =
-			&uses_of(kernel->context, &list, access->access.array)
+			&uses_of(kernel->translation, &list, access->access.array)
 				 ->addresses[access->op != OP_LOAD][sources_of(sources, address)];
 
 		*known = !*known || *known == address ? address : &several;
@@ -107,7 +107,7 @@ void find_races_between_blocks(const struct kernel *kernel, bool *may_race)
 		const struct value *access = accesses.items[i];
 
 		may_race[access->id] =
-			meets_other_block(uses_of(kernel->context, &list, access->access.array),
+			meets_other_block(uses_of(kernel->translation, &list, access->access.array),
 					  access, sources_of(sources, access->operands[0]));
 	}
 }

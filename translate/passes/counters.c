@@ -11,7 +11,7 @@
 /* By value: whether it depends on which way its thread went at a divergent branch. */
 static bool *find_merged_values(const struct kernel *kernel)
 {
-	bool *is_merged = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *is_merged = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {

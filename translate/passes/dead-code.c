@@ -3,14 +3,14 @@
 
 void remove_dead_code(struct kernel *kernel)
 {
-	bool *needed = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *needed = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 	value_list stack = { 0 };
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
 			needed[value->id] = value_effect(value) == EFFECT_WRITES;
 			if (needed[value->id])
-				LIST_ADD(kernel->context, &stack, value);
+				APPEND(kernel->translation, &stack, value);
 		}
 
 	while (stack.count) {
@@ -18,7 +18,7 @@ void remove_dead_code(struct kernel *kernel)
 
 		for (uint32_t i = 0; i < value->operand_count; i++) {
 			if (!needed[value->operands[i]->id])
-				LIST_ADD(kernel->context, &stack, value->operands[i]);
+				APPEND(kernel->translation, &stack, value->operands[i]);
 			needed[value->operands[i]->id] = true;
 		}
 	}

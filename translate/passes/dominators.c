@@ -4,11 +4,11 @@
  */
 #include "translate/passes/passes.h"
 
-static struct block *common_dominator(struct context *context, struct block *left,
+static struct block *common_dominator(struct translation *translation, struct block *left,
 				      struct block *right)
 {
 	while (left != right) {
-		context_spend(context, 1);
+		translation_spend(translation, 1);
 		if (left->index > right->index)
 			left = left->dominator;
 		else
@@ -20,7 +20,7 @@ static struct block *common_dominator(struct context *context, struct block *lef
 /* Give each block a range of numbers that holds the ranges of those it dominates. */
 static void number_tree(struct kernel *kernel)
 {
-	uint32_t *sizes = NEW_ARRAY(kernel->context, uint32_t, kernel->blocks.count);
+	uint32_t *sizes = NEW_ARRAY(kernel->translation, uint32_t, kernel->blocks.count);
 
 	for (uint32_t i = kernel->blocks.count; i-- > 1;)
 		sizes[kernel->blocks.items[i]->dominator->index] += sizes[i] + 1;
@@ -45,7 +45,7 @@ void find_dominators(struct kernel *kernel)
 			if (predecessor->index < block->index)
 				block->dominator =
 					block->dominator
-						? common_dominator(kernel->context,
+						? common_dominator(kernel->translation,
 								   block->dominator, predecessor)
 						: predecessor;
 		}

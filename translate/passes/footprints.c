@@ -115,9 +115,9 @@ static const struct value *compute_warp(const struct footprints *footprints,
 struct footprints footprints_start(const struct kernel *kernel, uint32_t threads)
 {
 	struct footprints footprints = {
-		.context = kernel->context,
-		.strides = NEW_ARRAY(kernel->context, int64_t, kernel->value_count),
-		.warps = NEW_ARRAY(kernel->context, const struct value *, kernel->value_count),
+		.translation = kernel->translation,
+		.strides = NEW_ARRAY(kernel->translation, int64_t, kernel->value_count),
+		.warps = NEW_ARRAY(kernel->translation, const struct value *, kernel->value_count),
 		.threads = threads,
 	};
 
@@ -225,7 +225,7 @@ bool footprints_add(const struct footprints *footprints, footprint_list *list,
 		footprint.array = ARRAY_UNKNOWN;
 		return footprints_add(footprints, list, &footprint);
 	}
-	LIST_ADD(footprints->context, list, footprint);
+	APPEND(footprints->translation, list, footprint);
 	return true;
 }
 

@@ -29,7 +29,7 @@ struct footprint {
 typedef LIST(struct footprint) footprint_list;
 
 struct footprints {
-	struct context *context;
+	struct translation *translation;
 	int64_t *strides;	    /* by value: how it grows with threadIdx.x */
 	const struct value **warps; /* by value: as in a footprint */
 	bool has_fence;

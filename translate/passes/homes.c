@@ -80,7 +80,7 @@ static bool is_invariant(const struct value *value, const bool *invariant)
 
 static void move_invariants_to_prologue(struct kernel *kernel)
 {
-	bool *invariant = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *invariant = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
@@ -104,8 +104,8 @@ static void move_invariants_to_prologue(struct kernel *kernel)
 void find_homes(struct kernel *kernel)
 {
 	struct lifetimes lifetimes = {
-		.last_use = NEW_ARRAY(kernel->context, uint32_t, kernel->value_count),
-		.turns_before = NEW_ARRAY(kernel->context, uint32_t, 2 * kernel->blocks.count),
+		.last_use = NEW_ARRAY(kernel->translation, uint32_t, kernel->value_count),
+		.turns_before = NEW_ARRAY(kernel->translation, uint32_t, 2 * kernel->blocks.count),
 		.independent_lanes = kernel->strategy.independent_lanes,
 	};
 	uint32_t turns = 0;

@@ -79,12 +79,12 @@ static bool comes_from_memory(const struct value *value, const bool *is_from_mem
 
 static enum source *find_sources(struct kernel *kernel)
 {
-	enum source *sources = NEW_ARRAY(kernel->context, enum source, kernel->value_count);
-	bool *is_from_memory = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	enum source *sources = NEW_ARRAY(kernel->translation, enum source, kernel->value_count);
+	bool *is_from_memory = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		FOR_EACH_BLOCK (block, kernel)
 			FOR_EACH_INSTRUCTION (value, block) {
 				bool is_loaded = comes_from_memory(value, is_from_memory);

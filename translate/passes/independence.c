@@ -73,7 +73,7 @@ void add_warp_waits(struct kernel *kernel)
 /* Whether a value is the same for a thread whenever it is computed. */
 static bool *find_timeless(struct kernel *kernel)
 {
-	bool *timeless = NEW_ARRAY(kernel->context, bool, kernel->value_count);
+	bool *timeless = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
@@ -93,7 +93,7 @@ static bool *find_timeless(struct kernel *kernel)
 void keep_values_by_lane(struct kernel *kernel)
 {
 	const bool *timeless = find_timeless(kernel);
-	struct value **kept = NEW_ARRAY(kernel->context, struct value *, kernel->value_count);
+	struct value **kept = NEW_ARRAY(kernel->translation, struct value *, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (user, block)

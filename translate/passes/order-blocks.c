@@ -63,7 +63,7 @@ static block_list pop_component(struct ordering *ordering, block_list *stack,
 	do {
 		block = stack->items[--stack->count];
 		node_of(ordering, block)->on_stack = false;
-		LIST_ADD(ordering->kernel->context, &component, block);
+		APPEND(ordering->kernel->translation, &component, block);
 	} while (block != root);
 	return component;
 }
@@ -71,14 +71,14 @@ static block_list pop_component(struct ordering *ordering, block_list *stack,
 /* The components of START's region, last first. Edges into START do not count. */
 static component_list find_components(struct ordering *ordering, struct block *start)
 {
-	struct context *context = ordering->kernel->context;
+	struct translation *translation = ordering->kernel->translation;
 	uint32_t region = node_of(ordering, start)->region;
 	component_list components = { 0 };
 	block_list path = { 0 };
 	block_list stack = { 0 };
 	uint32_t visited = 0;
 
-	LIST_ADD(context, &path, start);
+	APPEND(translation, &path, start);
 	while (path.count) {
 		struct block *block = path.items[path.count - 1];
 		struct node *node = node_of(ordering, block);
@@ -86,12 +86,12 @@ static component_list find_components(struct ordering *ordering, struct block *s
 		if (!node->number) {
 			node->number = node->lowest = ++visited;
 			node->on_stack = true;
-			LIST_ADD(context, &stack, block);
+			APPEND(translation, &stack, block);
 		}
 		if (node->next_edge == block->successor_count) {
 			if (node->lowest == node->number)
-				LIST_ADD(context, &components,
-					 pop_component(ordering, &stack, block));
+				APPEND(translation, &components,
+				       pop_component(ordering, &stack, block));
 			path.count--;
 			continue;
 		}
@@ -100,7 +100,7 @@ static component_list find_components(struct ordering *ordering, struct block *s
 		bool counts = next != start && in_region(ordering, next, region);
 
 		if (counts && !node_of(ordering, next)->number) {
-			LIST_ADD(context, &path, next);
+			APPEND(translation, &path, next);
 			continue;
 		}
 		if (counts && node_of(ordering, next)->on_stack)
@@ -173,7 +173,7 @@ static block_list find_entries(struct ordering *ordering, const block_list *comp
 		for (uint32_t j = 0; j < block->predecessors.count; j++)
 			entered |= !in_region(ordering, block->predecessors.items[j], region);
 		if (entered)
-			LIST_ADD(ordering->kernel->context, &entries, block);
+			APPEND(ordering->kernel->translation, &entries, block);
 	}
 	return entries;
 }
@@ -184,11 +184,11 @@ static void order_region(struct ordering *ordering, struct block *start, struct 
 static void order_loop(struct ordering *ordering, const block_list *component, struct loop *outer,
 		       uint32_t depth)
 {
-	struct context *context = ordering->kernel->context;
+	struct translation *translation = ordering->kernel->translation;
 	uint32_t region = ++ordering->region_count;
 
 	if (depth > LOOP_DEPTH_LIMIT)
-		fail_at(context, component->items[0]->first->line,
+		fail_at(translation, component->items[0]->first->line,
 			"loops are nested more than %d deep", LOOP_DEPTH_LIMIT);
 	for (uint32_t i = 0; i < component->count; i++)
 		*node_of(ordering, component->items[i]) = (struct node){ .region = region };
@@ -203,7 +203,7 @@ static void order_loop(struct ordering *ordering, const block_list *component, s
 		add_preheader_and_latch(ordering, header, region);
 		ordering->changed = true;
 	} else {
-		struct loop *loop = NEW(context, struct loop);
+		struct loop *loop = NEW(translation, struct loop);
 
 		*loop = (struct loop){ .outer = outer, .header = header };
 		order_region(ordering, header, loop, depth);
@@ -230,7 +230,7 @@ static void order_region(struct ordering *ordering, struct block *start, struct 
 			continue;
 		}
 		block->loop = loop;
-		LIST_ADD(ordering->kernel->context, &ordering->order, block);
+		APPEND(ordering->kernel->translation, &ordering->order, block);
 	}
 }
 
@@ -243,7 +243,7 @@ void order_blocks(struct kernel *kernel)
 		link_blocks(kernel);
 		ordering = (struct ordering){
 			.kernel = kernel,
-			.nodes = NEW_ARRAY(kernel->context, struct node, kernel->blocks.count),
+			.nodes = NEW_ARRAY(kernel->translation, struct node, kernel->blocks.count),
 			.node_count = kernel->blocks.count,
 		};
 		order_region(&ordering, kernel->blocks.items[0], NULL, 0);

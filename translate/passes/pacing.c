@@ -38,7 +38,7 @@ struct pacing {
 /* The stretches between barriers are numbered: first those that start blocks, then the others. */
 static uint32_t *find_intervals(const struct kernel *kernel, uint32_t *stretch_of, uint32_t *count)
 {
-	uint32_t *sets = make_sets(kernel->context, kernel->blocks.count + kernel->value_count);
+	uint32_t *sets = make_sets(kernel->translation, kernel->blocks.count + kernel->value_count);
 
 	*count = kernel->blocks.count;
 	FOR_EACH_BLOCK (block, kernel) {
@@ -92,17 +92,17 @@ static void find_races(struct pacing *pacing)
 	uint32_t declared = kernel->signature->max_threads;
 	struct footprints footprints =
 		footprints_start(kernel, declared ? declared : BLOCK_THREAD_LIMIT);
-	uint32_t *stretch_of = NEW_ARRAY(kernel->context, uint32_t, kernel->value_count);
+	uint32_t *stretch_of = NEW_ARRAY(kernel->translation, uint32_t, kernel->value_count);
 	uint32_t count;
 	uint32_t *intervals = find_intervals(kernel, stretch_of, &count);
-	footprint_list *lists = NEW_ARRAY(kernel->context, footprint_list, count);
+	footprint_list *lists = NEW_ARRAY(kernel->translation, footprint_list, count);
 	value_list accesses = { 0 };
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block)
 			if (leaves_footprint(value) && !is_signal(kernel, value) &&
 			    !is_in_waiting_loop(pacing, block))
-				LIST_ADD(kernel->context, &accesses, value);
+				APPEND(kernel->translation, &accesses, value);
 	for (uint32_t i = 0; i < accesses.count; i++) {
 		struct footprint access = footprint_of(&footprints, accesses.items[i]);
 
@@ -216,7 +216,7 @@ static void add_paces(const struct pacing *pacing)
 	for (uint32_t i = 0, count = kernel->blocks.count; i < count; i++) {
 		struct block *block = kernel->blocks.items[i];
 
-		LIST_ADD(kernel->context, &order, block);
+		APPEND(kernel->translation, &order, block);
 		FOR_EACH_INSTRUCTION (value, block) {
 			paces = is_barrier(value) ? 0 : paces;
 			if (!pacing->paces_before[value->id])
@@ -225,7 +225,7 @@ static void add_paces(const struct pacing *pacing)
 
 			struct block *rest = yield_before(kernel, value);
 
-			LIST_ADD(kernel->context, &order, rest);
+			APPEND(kernel->translation, &order, rest);
 		}
 	}
 	kernel->blocks = order;
@@ -242,12 +242,12 @@ void pace_races(struct kernel *kernel)
 {
 	struct pacing pacing = {
 		.kernel = kernel,
-		.may_race = NEW_ARRAY(kernel->context, bool, kernel->value_count),
-		.races_with_blocks = NEW_ARRAY(kernel->context, bool, kernel->value_count),
-		.has_barrier = NEW_ARRAY(kernel->context, bool, kernel->blocks.count),
-		.has_yield = NEW_ARRAY(kernel->context, bool, kernel->blocks.count),
-		.work_ahead = NEW_ARRAY(kernel->context, uint32_t, kernel->blocks.count),
-		.paces_before = NEW_ARRAY(kernel->context, bool, kernel->value_count),
+		.may_race = NEW_ARRAY(kernel->translation, bool, kernel->value_count),
+		.races_with_blocks = NEW_ARRAY(kernel->translation, bool, kernel->value_count),
+		.has_barrier = NEW_ARRAY(kernel->translation, bool, kernel->blocks.count),
+		.has_yield = NEW_ARRAY(kernel->translation, bool, kernel->blocks.count),
+		.work_ahead = NEW_ARRAY(kernel->translation, uint32_t, kernel->blocks.count),
+		.paces_before = NEW_ARRAY(kernel->translation, bool, kernel->value_count),
 	};
 	bool is_needed;
 

@@ -45,7 +45,7 @@ bool suits_flushing_mode(const struct kernel *kernel);
 bool find_step(const struct loop *loop, const struct value *value, int64_t *step);
 
 /* Each number below COUNT starts in a set of its own. A set is named by its least member. */
-uint32_t *make_sets(struct context *context, uint32_t count);
+uint32_t *make_sets(struct translation *translation, uint32_t count);
 uint32_t set_of(uint32_t *sets, uint32_t member);
 void join_sets(uint32_t *sets, uint32_t left, uint32_t right);
 

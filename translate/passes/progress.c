@@ -43,12 +43,12 @@ static uint8_t deeds_from(const struct block *block, const uint8_t *deeds)
 static uint8_t *find_waiting_deeds(const struct kernel *kernel)
 {
 	uint32_t count = kernel->blocks.count;
-	uint8_t *deeds = NEW_ARRAY(kernel->context, uint8_t, count);
-	uint8_t *waiting_deeds = NEW_ARRAY(kernel->context, uint8_t, count);
+	uint8_t *deeds = NEW_ARRAY(kernel->translation, uint8_t, count);
+	uint8_t *waiting_deeds = NEW_ARRAY(kernel->translation, uint8_t, count);
 
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		for (uint32_t i = count; i--;) {
 			uint8_t result = deeds_from(kernel->blocks.items[i], deeds);
 
@@ -59,7 +59,7 @@ static uint8_t *find_waiting_deeds(const struct kernel *kernel)
 
 	FOR_EACH_BLOCK (block, kernel)
 		for (const struct frontier *node = block->frontier; node; node = node->rest) {
-			context_spend(kernel->context, 1);
+			translation_spend(kernel->translation, 1);
 			waiting_deeds[block->index] |= deeds[node->block->index];
 		}
 	return waiting_deeds;
@@ -74,7 +74,7 @@ static void need_independent_lanes(struct kernel *kernel, const struct value *va
 		return;
 	}
 	if (is_thread_form(kernel))
-		fail_at(kernel->context, value->line,
+		fail_at(kernel->translation, value->line,
 			"its threads may wait for each other on different paths");
 	/* Threads that cannot tell their warp need no warps at all. */
 	kernel->needed.single_lanes = !kernel->strategy.whole_warps;
@@ -98,7 +98,7 @@ static const struct value *find_warp_operation(const struct block *block)
  */
 static void check_warp_operations(struct kernel *kernel)
 {
-	bool *dominates_operation = NEW_ARRAY(kernel->context, bool, kernel->blocks.count);
+	bool *dominates_operation = NEW_ARRAY(kernel->translation, bool, kernel->blocks.count);
 
 	for (uint32_t i = kernel->blocks.count; i--;) {
 		const struct block *block = kernel->blocks.items[i];
@@ -162,9 +162,9 @@ static void list_waiting_loop(struct kernel *kernel, const struct loop *loop, ui
 		if (kernel->is_in_lockstep)
 			need_independent_lanes(kernel, loop->latch->last);
 		for (const struct frontier *node = loop->latch->frontier; node; node = node->rest)
-			LIST_ADD(kernel->context, &listed.bystanders, node->block->index);
+			APPEND(kernel->translation, &listed.bystanders, node->block->index);
 	}
-	LIST_ADD(kernel->context, &kernel->needed.waiting_loops, listed);
+	APPEND(kernel->translation, &kernel->needed.waiting_loops, listed);
 }
 
 void plan_progress(struct kernel *kernel)

@@ -1,9 +1,9 @@
 /* Disjoint sets of numbers. */
 #include "translate/passes/passes.h"
 
-uint32_t *make_sets(struct context *context, uint32_t count)
+uint32_t *make_sets(struct translation *translation, uint32_t count)
 {
-	uint32_t *sets = NEW_ARRAY(context, uint32_t, count);
+	uint32_t *sets = NEW_ARRAY(translation, uint32_t, count);
 
 	for (uint32_t i = 0; i < count; i++)
 		sets[i] = i;

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #include "translate/builder.h"
-#include "translate/names.h"
 #include "translate/passes/passes.h"
 
 struct value_facts {
@@ -25,19 +24,19 @@ struct assignment {
 	struct kernel *kernel;
 	struct value_facts *facts; /* by the value's id */
 	uint32_t *register_slots;  /* 0 until it has one */
-	struct names constants;
+	struct map constants;
 };
 
 /* Reverse postorder. The lanes at the earliest place run first, so they meet where paths do. */
 static void order_by_flow(struct kernel *kernel)
 {
-	struct context *context = kernel->context;
+	struct translation *translation = kernel->translation;
 	uint32_t count = kernel->blocks.count;
-	uint8_t *visits = NEW_ARRAY(context, uint8_t, count);
-	struct block **order = NEW_ARRAY(context, struct block *, count);
+	uint8_t *visits = NEW_ARRAY(translation, uint8_t, count);
+	struct block **order = NEW_ARRAY(translation, struct block *, count);
 	block_list path = { 0 };
 
-	LIST_ADD(context, &path, kernel->blocks.items[0]);
+	APPEND(translation, &path, kernel->blocks.items[0]);
 	visits[0] = 1;
 	while (path.count) {
 		struct block *block = path.items[path.count - 1];
@@ -47,7 +46,7 @@ static void order_by_flow(struct kernel *kernel)
 			order[--count] = path.items[--path.count];
 		} else if (!visits[block->successors[edge]->index]) {
 			visits[block->successors[edge]->index] = 1;
-			LIST_ADD(context, &path, block->successors[edge]);
+			APPEND(translation, &path, block->successors[edge]);
 		}
 	}
 	for (uint32_t i = 0; i < kernel->blocks.count; i++) {
@@ -59,8 +58,9 @@ static void order_by_flow(struct kernel *kernel)
 /* A register that each block sets before it reads it is not needed at all. */
 static void forward_registers(struct kernel *kernel)
 {
-	struct value **sets = NEW_ARRAY(kernel->context, struct value *, kernel->registers.count);
-	bool *is_read = NEW_ARRAY(kernel->context, bool, kernel->registers.count);
+	struct value **sets =
+		NEW_ARRAY(kernel->translation, struct value *, kernel->registers.count);
+	bool *is_read = NEW_ARRAY(kernel->translation, bool, kernel->registers.count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
@@ -89,10 +89,10 @@ static void forward_registers(struct kernel *kernel)
 static struct value_facts *find_facts(struct kernel *kernel)
 {
 	struct value_facts *facts =
-		NEW_ARRAY(kernel->context, struct value_facts, kernel->value_count);
+		NEW_ARRAY(kernel->translation, struct value_facts, kernel->value_count);
 	const struct value **sets =
-		NEW_ARRAY(kernel->context, const struct value *, kernel->registers.count);
-	uint32_t *set_positions = NEW_ARRAY(kernel->context, uint32_t, kernel->registers.count);
+		NEW_ARRAY(kernel->translation, const struct value *, kernel->registers.count);
+	uint32_t *set_positions = NEW_ARRAY(kernel->translation, uint32_t, kernel->registers.count);
 	uint32_t position = kernel->value_count;
 
 	FOR_EACH_BLOCK (block, kernel)
@@ -129,15 +129,15 @@ static void give_slot(struct assignment *assignment, struct value *value, uint32
 static void assign_constant(struct assignment *assignment, struct value *constant)
 {
 	struct kernel *kernel = assignment->kernel;
-	const char *key = context_printf(kernel->context, "%" PRIx64,
-					 constant->bits & type_mask(constant->type));
-	const struct value *equal = names_find(&assignment->constants, key, strlen(key));
+	const char *key = translation_printf(kernel->translation, "%" PRIx64,
+					     constant->bits & type_mask(constant->type));
+	const struct value *equal = map_get_name(&assignment->constants, key);
 
 	give_slot(assignment, constant, equal ? equal->slot : kernel->slots.constants.count);
 	if (equal)
 		return;
-	names_set(kernel->context, &assignment->constants, key, constant);
-	LIST_ADD(kernel->context, &kernel->slots.constants, constant);
+	translation_bind(kernel->translation, &assignment->constants, key, constant);
+	APPEND(kernel->translation, &kernel->slots.constants, constant);
 }
 
 static void assign_constants(struct assignment *assignment)
@@ -145,7 +145,7 @@ static void assign_constants(struct assignment *assignment)
 	struct kernel *kernel = assignment->kernel;
 
 	/* Slot 0 then stands for no slot, and is harmless to read. */
-	LIST_ADD(kernel->context, &kernel->slots.constants, value_constant(kernel, TYPE_U64, 0));
+	APPEND(kernel->translation, &kernel->slots.constants, value_constant(kernel, TYPE_U64, 0));
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block)
 			for (uint32_t i = 0; i < value->operand_count; i++)
@@ -221,7 +221,7 @@ void assign_slots(struct kernel *kernel)
 	struct assignment assignment = {
 		.kernel = kernel,
 		.facts = find_facts(kernel),
-		.register_slots = NEW_ARRAY(kernel->context, uint32_t, kernel->registers.count),
+		.register_slots = NEW_ARRAY(kernel->translation, uint32_t, kernel->registers.count),
 	};
 
 	assign_constants(&assignment);

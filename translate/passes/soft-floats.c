@@ -11,7 +11,6 @@
  */
 #include <string.h>
 
-#include "translate/names.h"
 #include "translate/operations.h"
 #include "translate/passes/passes.h"
 
@@ -96,7 +95,7 @@ static const struct substitute substitutes[] = {
 
 static const struct substitute *find_substitute(const struct value *value)
 {
-	const struct operation *row = value->operation;
+	const struct operation_row *row = value->operation;
 
 	if (!row || (type_is_integer(value->main_type) && !type_is_float(value->source_type)))
 		return NULL;
@@ -113,34 +112,34 @@ static const struct substitute *find_substitute(const struct value *value)
 }
 
 /* A comparison keeps its expression, and has its operands made fit for it. */
-static const char *comparison_text(struct context *context, const char *expression)
+static const char *comparison_text(struct translation *translation, const char *expression)
 {
 	const char *code = strchr(expression, '$');
 
 	if (!code)
 		return expression;
-	return context_printf(context, "%.*scomparable($%c, $%c)%s", (int)(code - expression),
-			      expression, code[1], code[1] == '0' ? '1' : '0',
-			      comparison_text(context, code + 2));
+	return translation_printf(
+		translation, "%.*scomparable($%c, $%c)%s", (int)(code - expression), expression,
+		code[1], code[1] == '0' ? '1' : '0', comparison_text(translation, code + 2));
 }
 
 /* Instructions that shared a row still do, since that is how they are known to be alike. */
-static void soften(struct context *context, struct names *rows, struct value *value,
+static void soften(struct translation *translation, struct map *rows, struct value *value,
 		   const struct substitute *substitute)
 {
-	const char *key = context_printf(context, "%td %td", value->operation - operations,
-					 substitute - substitutes);
-	struct operation *row = names_find(rows, key, strlen(key));
+	const char *key = translation_printf(translation, "%td %td", value->operation - operations,
+					     substitute - substitutes);
+	struct operation_row *row = map_get_name(rows, key);
 
 	if (!row) {
-		row = NEW(context, struct operation);
+		row = NEW(translation, struct operation_row);
 		*row = *value->operation;
 		row->expression = substitute->expression
 					  ? substitute->expression
-					  : comparison_text(context, row->expression);
+					  : comparison_text(translation, row->expression);
 		row->by_lane = true;
 		row->in_flushing_mode = MODE_SPOILS;
-		names_set(context, rows, key, row);
+		translation_bind(translation, rows, key, row);
 	}
 	value->operation = row;
 	if (!value->modifier)
@@ -150,7 +149,7 @@ static void soften(struct context *context, struct names *rows, struct value *va
 void soften_floats(struct kernel *kernel)
 {
 	uint32_t adaptations = kernel->strategy.adaptations;
-	struct names rows = { 0 };
+	struct map rows = { 0 };
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (value, block) {
@@ -163,6 +162,6 @@ void soften_floats(struct kernel *kernel)
 				kernel->flags |= KERNEL_DIVIDES_EXACTLY;
 			if ((adaptations & ADAPT_SUBNORMALS) ||
 			    ((adaptations & ADAPT_DIVISION) && substitute->divides))
-				soften(kernel->context, &rows, value, substitute);
+				soften(kernel->translation, &rows, value, substitute);
 		}
 }

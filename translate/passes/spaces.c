@@ -87,11 +87,11 @@ static enum origin compute_origin(const enum origin *origins, const struct value
 
 static enum origin *find_origins(struct kernel *kernel)
 {
-	enum origin *origins = NEW_ARRAY(kernel->context, enum origin, kernel->value_count);
+	enum origin *origins = NEW_ARRAY(kernel->translation, enum origin, kernel->value_count);
 
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		FOR_EACH_BLOCK (block, kernel)
 			FOR_EACH_INSTRUCTION (value, block) {
 				enum origin origin =

@@ -40,7 +40,8 @@ struct renaming {
 	value_list phis;
 };
 
-static void scan_block(struct context *context, struct block *block, struct register_uses *all_uses)
+static void scan_block(struct translation *translation, struct block *block,
+		       struct register_uses *all_uses)
 {
 	FOR_EACH_INSTRUCTION (value, block) {
 		if (value->op != OP_GET && value->op != OP_SET)
@@ -52,13 +53,13 @@ static void scan_block(struct context *context, struct block *block, struct regi
 
 		if (value->op == OP_SET) {
 			uses->definitions.count -= set_here;
-			LIST_ADD(context, &uses->definitions,
-				 (struct definition){ block, value->operands[0] });
+			APPEND(translation, &uses->definitions,
+			       (struct definition){ block, value->operands[0] });
 			value_remove(value);
 		} else if (set_here) {
 			value_replace(value, uses->definitions.items[count - 1].value);
 		} else {
-			LIST_ADD(context, &uses->reads, value);
+			APPEND(translation, &uses->reads, value);
 		}
 	}
 }
@@ -93,7 +94,7 @@ static void place_phis(struct renaming *renaming, struct block *start)
 {
 	struct kernel *kernel = renaming->kernel;
 
-	LIST_ADD(kernel->context, &renaming->stack, start);
+	APPEND(kernel->translation, &renaming->stack, start);
 	while (renaming->stack.count) {
 		struct block *block = renaming->stack.items[--renaming->stack.count];
 		struct block_values *values = values_in(renaming, block);
@@ -101,7 +102,7 @@ static void place_phis(struct renaming *renaming, struct block *start)
 		if (values->is_live)
 			continue;
 		values->is_live = true;
-		context_spend(kernel->context, 1);
+		translation_spend(kernel->translation, 1);
 		if (block->index < renaming->first_reached) {
 			values->at_start = renaming->undefined;
 			continue;
@@ -111,12 +112,12 @@ static void place_phis(struct renaming *renaming, struct block *start)
 							block->predecessors.count);
 			values->at_start->line = block->first->line;
 			value_insert(values->at_start, block, block->first);
-			LIST_ADD(kernel->context, &renaming->phis, values->at_start);
+			APPEND(kernel->translation, &renaming->phis, values->at_start);
 		}
 		for (uint32_t i = 0; i < block->predecessors.count; i++)
 			if (!values_in(renaming, block->predecessors.items[i])->at_end)
-				LIST_ADD(kernel->context, &renaming->stack,
-					 block->predecessors.items[i]);
+				APPEND(kernel->translation, &renaming->stack,
+				       block->predecessors.items[i]);
 	}
 }
 
@@ -190,7 +191,7 @@ static struct ir_register *copy_to_register(struct kernel *kernel, struct value 
 static void leave_loops_in_registers(struct kernel *kernel)
 {
 	struct ir_register **copies =
-		NEW_ARRAY(kernel->context, struct ir_register *, kernel->value_count);
+		NEW_ARRAY(kernel->translation, struct ir_register *, kernel->value_count);
 
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_INSTRUCTION (user, block)
@@ -211,19 +212,19 @@ void build_ssa(struct kernel *kernel)
 {
 	leave_loops_in_registers(kernel);
 
-	struct context *context = kernel->context;
+	struct translation *translation = kernel->translation;
 	struct register_uses *all_uses =
-		NEW_ARRAY(context, struct register_uses, kernel->registers.count);
+		NEW_ARRAY(translation, struct register_uses, kernel->registers.count);
 	struct renaming renaming = {
 		.kernel = kernel,
-		.blocks = NEW_ARRAY(context, struct block_values, kernel->blocks.count),
-		.needs_phi = NEW_ARRAY(context, bool, kernel->blocks.count),
+		.blocks = NEW_ARRAY(translation, struct block_values, kernel->blocks.count),
+		.needs_phi = NEW_ARRAY(translation, bool, kernel->blocks.count),
 	};
 
 	FOR_EACH_BLOCK (block, kernel) {
 		const block_list *predecessors = &block->predecessors;
 
-		scan_block(context, block, all_uses);
+		scan_block(translation, block, all_uses);
 		renaming.needs_phi[block->index] =
 			predecessors->count > 1 ||
 			(predecessors->count &&
@@ -271,7 +272,7 @@ void remove_trivial_phis(struct kernel *kernel)
 {
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		FOR_EACH_BLOCK (block, kernel)
 			FOR_EACH_PHI (phi, block) {
 				struct value *only = only_value(phi);

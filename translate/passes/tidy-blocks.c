@@ -11,19 +11,19 @@ enum {
 
 void link_blocks(struct kernel *kernel)
 {
-	struct context *context = kernel->context;
-	bool *reached = NEW_ARRAY(context, bool, kernel->blocks.count);
+	struct translation *translation = kernel->translation;
+	bool *reached = NEW_ARRAY(translation, bool, kernel->blocks.count);
 	block_list stack = { 0 };
 	uint32_t kept = 0;
 
 	reached[0] = true;
-	LIST_ADD(context, &stack, kernel->blocks.items[0]);
+	APPEND(translation, &stack, kernel->blocks.items[0]);
 	while (stack.count) {
 		const struct block *block = stack.items[--stack.count];
 
 		for (uint32_t i = 0; i < block->successor_count; i++) {
 			if (!reached[block->successors[i]->index])
-				LIST_ADD(context, &stack, block->successors[i]);
+				APPEND(translation, &stack, block->successors[i]);
 			reached[block->successors[i]->index] = true;
 		}
 	}
@@ -39,7 +39,7 @@ void link_blocks(struct kernel *kernel)
 
 	FOR_EACH_BLOCK (block, kernel)
 		for (uint32_t i = 0; i < block->successor_count; i++)
-			LIST_ADD(context, &block->successors[i]->predecessors, block);
+			APPEND(translation, &block->successors[i]->predecessors, block);
 }
 
 static void skip_jumps(struct block *block)
@@ -93,7 +93,7 @@ void tidy_blocks(struct kernel *kernel)
 
 	FOR_EACH_BLOCK (block, kernel)
 		if (!only_continues(block))
-			LIST_ADD(kernel->context, &heads, block);
+			APPEND(kernel->translation, &heads, block);
 	for (uint32_t i = 0; i < heads.count; i++)
 		absorb_successors(heads.items[i]);
 	link_blocks(kernel);

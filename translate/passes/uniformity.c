@@ -27,7 +27,7 @@ struct analysis {
 };
 
 /* It gives LEFT itself if RIGHT adds nothing. */
-static const struct frontier *unite(struct context *context, const struct frontier *left,
+static const struct frontier *unite(struct translation *translation, const struct frontier *left,
 				    const struct frontier *right)
 {
 	const struct frontier *whole = left;
@@ -37,9 +37,10 @@ static const struct frontier *unite(struct context *context, const struct fronti
 	while (left && right && left != right) {
 		uint32_t first = MIN(left->block->index, right->block->index);
 
-		context_spend(context, 1);
+		translation_spend(translation, 1);
 		grew |= first != left->block->index;
-		LIST_ADD(context, &front, first == left->block->index ? left->block : right->block);
+		APPEND(translation, &front,
+		       first == left->block->index ? left->block : right->block);
 		left = first == left->block->index ? left->rest : left;
 		right = first == right->block->index ? right->rest : right;
 	}
@@ -49,7 +50,7 @@ static const struct frontier *unite(struct context *context, const struct fronti
 	const struct frontier *result = left ? left : right;
 
 	while (front.count) {
-		struct frontier *node = NEW(context, struct frontier);
+		struct frontier *node = NEW(translation, struct frontier);
 
 		*node = (struct frontier){ front.items[--front.count], result };
 		result = node;
@@ -61,13 +62,13 @@ static const struct frontier *add_waiting(struct analysis *analysis,
 					  const struct frontier *frontier, const struct block *from,
 					  struct block *target)
 {
-	struct frontier *node = NEW(analysis->kernel->context, struct frontier);
+	struct frontier *node = NEW(analysis->kernel->translation, struct frontier);
 
 	node->block = target;
 	target->waits_from =
 		target->is_waiting ? MIN(target->waits_from, from->index + 1) : from->index + 1;
 	target->is_waiting = true;
-	return unite(analysis->kernel->context, frontier, node);
+	return unite(analysis->kernel->translation, frontier, node);
 }
 
 /* Follow the group from FROM, with its lanes bound for TARGET and others waiting in FRONTIER. */
@@ -85,7 +86,7 @@ static void follow_edge(struct analysis *analysis, const struct block *from, str
 	if (!target)
 		return;
 
-	frontier = unite(analysis->kernel->context, target->frontier, frontier);
+	frontier = unite(analysis->kernel->translation, target->frontier, frontier);
 	if (target->index <= from->index && frontier != target->frontier) {
 		/* Lanes that have left a loop wait through its later iterations too. */
 		for (const struct frontier *node = frontier; node; node = node->rest)
@@ -178,10 +179,10 @@ static void set_special_shapes(struct kernel *kernel)
 
 void find_uniformity(struct kernel *kernel)
 {
-	struct context *context = kernel->context;
+	struct translation *translation = kernel->translation;
 	struct analysis analysis = {
 		.kernel = kernel,
-		.is_varying_phi = NEW_ARRAY(context, bool, kernel->value_count),
+		.is_varying_phi = NEW_ARRAY(translation, bool, kernel->value_count),
 	};
 	uint32_t sweeps = 0;
 
@@ -189,7 +190,7 @@ void find_uniformity(struct kernel *kernel)
 	do {
 		if (sweeps++ == PRECISE_SWEEPS)
 			memset(analysis.is_varying_phi, true, kernel->value_count);
-		context_spend(context, kernel->value_count);
+		translation_spend(translation, kernel->value_count);
 		analysis.changed = false;
 		FOR_EACH_BLOCK (block, kernel)
 			visit_block(&analysis, block);

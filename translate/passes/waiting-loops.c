@@ -179,7 +179,7 @@ static bool sweep_loop(struct search *search)
 	const struct loop *loop = search->loop;
 	bool changed = false;
 
-	context_spend(search->kernel->context, search->instruction_count);
+	translation_spend(search->kernel->translation, search->instruction_count);
 	for (uint32_t i = loop->header->index; i <= loop->latch->index; i++)
 		FOR_EACH_INSTRUCTION (value, search->kernel->blocks.items[i])
 			if (search->polled_in[value->id] != loop &&
@@ -234,8 +234,10 @@ void find_waiting_loops(struct kernel *kernel)
 {
 	const struct search start = {
 		.kernel = kernel,
-		.polled_in = NEW_ARRAY(kernel->context, const struct loop *, kernel->value_count),
-		.carried_in = NEW_ARRAY(kernel->context, const struct loop *, kernel->value_count),
+		.polled_in =
+			NEW_ARRAY(kernel->translation, const struct loop *, kernel->value_count),
+		.carried_in =
+			NEW_ARRAY(kernel->translation, const struct loop *, kernel->value_count),
 		.first_polled_branch = UINT32_MAX,
 	};
 

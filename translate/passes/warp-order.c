@@ -64,7 +64,7 @@ static bool visit_block(struct analysis *analysis, const struct block *block)
 
 	pending->count = 0;
 	for (uint32_t i = 0; i < at_start->count; i++)
-		LIST_ADD(footprints->context, pending, at_start->items[i]);
+		APPEND(footprints->translation, pending, at_start->items[i]);
 	FOR_EACH_INSTRUCTION (value, block) {
 		const struct value **follower = &analysis->followers[value->id];
 
@@ -95,13 +95,14 @@ static struct analysis analyse(const struct kernel *kernel)
 {
 	struct analysis analysis = {
 		.footprints = footprints_start(kernel, WARP_SIZE),
-		.at_start = NEW_ARRAY(kernel->context, footprint_list, kernel->blocks.count),
-		.followers = NEW_ARRAY(kernel->context, const struct value *, kernel->value_count),
+		.at_start = NEW_ARRAY(kernel->translation, footprint_list, kernel->blocks.count),
+		.followers =
+			NEW_ARRAY(kernel->translation, const struct value *, kernel->value_count),
 	};
 
 	for (bool changed = true; changed;) {
 		changed = false;
-		context_spend(kernel->context, kernel->value_count);
+		translation_spend(kernel->translation, kernel->value_count);
 		FOR_EACH_BLOCK (block, kernel)
 			changed |= visit_block(&analysis, block);
 	}

@@ -139,7 +139,7 @@ static struct pause add_patience(struct kernel *kernel, struct loop *loop, bool 
 static uint32_t *number_of(struct regions *regions, const struct block *block)
 {
 	while (regions->numbers.count <= block->index)
-		LIST_ADD(regions->kernel->context, &regions->numbers, 0);
+		APPEND(regions->kernel->translation, &regions->numbers, 0);
 	return &regions->numbers.items[block->index];
 }
 
@@ -161,10 +161,10 @@ static bool stops_at_barrier(struct kernel *kernel, struct block *block)
 
 static void spread(struct regions *regions, struct block *start, uint32_t number)
 {
-	struct context *context = regions->kernel->context;
+	struct translation *translation = regions->kernel->translation;
 	block_list stack = { 0 };
 
-	LIST_ADD(context, &stack, start);
+	APPEND(translation, &stack, start);
 	while (stack.count) {
 		struct block *block = stack.items[--stack.count];
 
@@ -177,7 +177,7 @@ static void spread(struct regions *regions, struct block *start, uint32_t number
 		*number_of(regions, block) = number;
 		if (!stops_at_barrier(regions->kernel, block))
 			for (uint32_t i = 0; i < block->successor_count; i++)
-				LIST_ADD(context, &stack, block->successors[i]);
+				APPEND(translation, &stack, block->successors[i]);
 	}
 }
 
@@ -189,23 +189,23 @@ static bool holds(const struct region *region, const struct block *block)
 static void add_block(struct region *region, struct block *block)
 {
 	*number_of(region->all, block) = region->number;
-	LIST_ADD(region->kernel->context, &region->blocks, block);
+	APPEND(region->kernel->translation, &region->blocks, block);
 }
 
-static uint32_t position_in(struct context *context, block_list *list, struct block *block)
+static uint32_t position_in(struct translation *translation, block_list *list, struct block *block)
 {
-	context_spend(context, list->count);
+	translation_spend(translation, list->count);
 	for (uint32_t i = 0; i < list->count; i++)
 		if (list->items[i] == block)
 			return i;
-	LIST_ADD(context, list, block);
+	APPEND(translation, list, block);
 	return list->count - 1;
 }
 
 static void set_place(struct region *region, struct builder *builder, struct block *target)
 {
 	set_constant(builder, region->place,
-		     1 + position_in(region->kernel->context, &region->places, target));
+		     1 + position_in(region->kernel->translation, &region->places, target));
 }
 
 static void wait_for_members(struct region *region, struct value *operation)
@@ -230,7 +230,7 @@ static void wait_for_members(struct region *region, struct value *operation)
 	add_block(region, check.block);
 	add_block(region, aside.block);
 	add_block(region, rest);
-	LIST_ADD(kernel->context, &region->pauses, (struct pause){ aside.block, check.block });
+	APPEND(kernel->translation, &region->pauses, (struct pause){ aside.block, check.block });
 }
 
 /* Once the whole warp has met, it stays together to the end of the block. */
@@ -271,7 +271,7 @@ static struct block *way_out(struct region *region, struct block *target, uint32
 	struct builder edge = start_block_in(region->kernel, NULL, line);
 
 	set_constant(&edge, region->exit,
-		     position_in(region->kernel->context, &region->exits, target));
+		     position_in(region->kernel->translation, &region->exits, target));
 	build_jump(&edge, region->round_end);
 	return edge.block;
 }
@@ -333,7 +333,7 @@ static struct block *gate_of(struct region *region, struct loop *loop)
 	struct builder routes = start_block_in(region->kernel, NULL, gate.line);
 
 	loop->gate = gate.block;
-	context_spend(region->kernel->context, region->blocks.count);
+	translation_spend(region->kernel->translation, region->blocks.count);
 	for (uint32_t i = 0; i < region->blocks.count; i++)
 		block_redirect(region->blocks.items[i], loop->header, gate.block);
 	build_branch(&gate, build_equals(&gate, build_get(&gate, region->place), 0), loop->header,
@@ -363,7 +363,7 @@ static void build_routes(struct region *region, struct builder builder, const st
 	struct block *earlier = NULL;
 	uint32_t earlier_number = 0;
 
-	context_spend(region->kernel->context, region->places.count);
+	translation_spend(region->kernel->translation, region->places.count);
 	for (uint32_t i = 0; i < region->places.count; i++) {
 		if (!lies_in(region->places.items[i], around))
 			continue;
@@ -404,10 +404,10 @@ static void make_region_loop(struct region *region)
 	struct kernel *kernel = region->kernel;
 	uint32_t line = region->pauses.items[0].aside->last->line;
 
-	context_spend(kernel->context, kernel->blocks.count);
+	translation_spend(kernel->translation, kernel->blocks.count);
 	FOR_EACH_BLOCK (block, kernel)
 		if (holds(region, block))
-			LIST_ADD(kernel->context, &region->blocks, block);
+			APPEND(kernel->translation, &region->blocks, block);
 	if (!kernel->strategy.warps_stay_whole)
 		guard_warp_operations(region);
 
@@ -438,10 +438,10 @@ void add_yields(struct kernel *kernel)
 {
 	const struct waiting_loop *loops = kernel->strategy.waiting_loops.items;
 	uint32_t count = kernel->strategy.waiting_loops.count;
-	struct pause *pauses = NEW_ARRAY(kernel->context, struct pause, count);
-	struct region *each = NEW_ARRAY(kernel->context, struct region, count + 1);
+	struct pause *pauses = NEW_ARRAY(kernel->translation, struct pause, count);
+	struct region *each = NEW_ARRAY(kernel->translation, struct region, count + 1);
 	struct regions regions = { .kernel = kernel,
-				   .sets = make_sets(kernel->context, count + 1) };
+				   .sets = make_sets(kernel->translation, count + 1) };
 
 	for (uint32_t i = 0; i < count; i++)
 		pauses[i] = add_patience(kernel, kernel->blocks.items[loops[i].header]->loop,
@@ -456,7 +456,7 @@ void add_yields(struct kernel *kernel)
 		uint32_t number = region_of(&regions, pauses[i].aside);
 
 		if (number) {
-			LIST_ADD(kernel->context, &each[number].pauses, pauses[i]);
+			APPEND(kernel->translation, &each[number].pauses, pauses[i]);
 		} else {
 			struct builder aside = reopen(kernel, pauses[i].aside);
 

@@ -30,10 +30,10 @@ static void note_pointers(struct ptx_module *module, struct symbol *owner)
 {
 	for (uint32_t i = 0; i < owner->variable.addresses.count; i++) {
 		const char *name = owner->variable.addresses.items[i].name;
-		struct symbol *target = names_find(&module->names, name, strlen(name));
+		struct symbol *target = map_get_name(&module->names, name);
 
 		if (target && target->kind == SYMBOL_VARIABLE)
-			LIST_ADD(&module->context, &target->variable.pointed_from, owner);
+			APPEND(&module->translation, &target->variable.pointed_from, owner);
 	}
 }
 
@@ -48,14 +48,14 @@ static void drop_incomplete_variables(struct ptx_module *module)
 		if (is_in_segment(symbol))
 			note_pointers(module, symbol);
 		else if (symbol->kind == SYMBOL_VARIABLE && !symbol->is_defined)
-			LIST_ADD(&module->context, &missing, symbol);
+			APPEND(&module->translation, &missing, symbol);
 	}
 	while (missing.count) {
 		const symbol_list *owners = &missing.items[--missing.count]->variable.pointed_from;
 
 		for (uint32_t i = 0; i < owners->count; i++) {
 			if (owners->items[i]->is_defined)
-				LIST_ADD(&module->context, &missing, owners->items[i]);
+				APPEND(&module->translation, &missing, owners->items[i]);
 			owners->items[i]->is_defined = false;
 		}
 	}
@@ -76,15 +76,15 @@ static void place_space(struct ptx_module *module, enum space space, variable_li
 		variable->offset = align_up(layout->data_size, variable->alignment);
 		layout->data_alignment = MAX(layout->data_alignment, variable->alignment);
 		layout->data_size = variable->offset + MAX(variable->size, 1);
-		LIST_ADD(&module->context, variables,
-			 (struct module_variable){
-				 .name = symbol->name,
-				 .offset = variable->offset,
-				 .size = variable->size,
-				 .initial = variable->initial.items,
-				 .initial_size = variable->initial.count,
-				 .managed = variable->managed,
-			 });
+		APPEND(&module->translation, variables,
+		       (struct module_variable){
+			       .name = symbol->name,
+			       .offset = variable->offset,
+			       .size = variable->size,
+			       .initial = variable->initial.items,
+			       .initial_size = variable->initial.count,
+			       .managed = variable->managed,
+		       });
 	}
 }
 
@@ -105,7 +105,7 @@ typedef LIST(struct relocation) relocation_list;
 static void resolve_address(struct ptx_module *module, struct symbol *owner,
 			    const struct address_initializer *address, relocation_list *relocations)
 {
-	struct symbol *target = names_find(&module->names, address->name, strlen(address->name));
+	struct symbol *target = map_get_name(&module->names, address->name);
 
 	if (target && target->kind == SYMBOL_FUNCTION) {
 		uint64_t value = function_address(target) + address->addend;
@@ -114,13 +114,13 @@ static void resolve_address(struct ptx_module *module, struct symbol *owner,
 		memcpy(owner->variable.initial.items + address->position,
 		       (const uint8_t *)&value + address->first_byte, address->byte_count);
 	} else if (target && is_in_segment(target)) {
-		LIST_ADD(&module->context, relocations,
-			 (struct relocation){ .offset = owner->variable.offset + address->position,
-					      .target = target->variable.offset + address->addend,
-					      .first_byte = address->first_byte,
-					      .byte_count = address->byte_count });
+		APPEND(&module->translation, relocations,
+		       (struct relocation){ .offset = owner->variable.offset + address->position,
+					    .target = target->variable.offset + address->addend,
+					    .first_byte = address->first_byte,
+					    .byte_count = address->byte_count });
 	} else {
-		fail_at(&module->context, owner->line,
+		fail_at(&module->translation, owner->line,
 			"%s points to %s, which this module does not define", owner->name,
 			address->name);
 	}
@@ -142,13 +142,14 @@ static void resolve_addresses(struct ptx_module *module)
 	module->layout.relocation_count = relocations.count;
 }
 
-static struct kernel_signature place_parameters(struct context *context, struct symbol *kernel)
+static struct kernel_signature place_parameters(struct translation *translation,
+						struct symbol *kernel)
 {
 	const struct function *function = &kernel->function;
 	struct kernel_signature signature = {
 		.name = kernel->name,
 		.parameters =
-			NEW_ARRAY(context, struct kernel_parameter, function->parameters.count),
+			NEW_ARRAY(translation, struct kernel_parameter, function->parameters.count),
 		.parameter_count = function->parameters.count,
 		.max_threads = function->max_threads,
 		.least_blocks = function->least_blocks,
@@ -159,11 +160,12 @@ static struct kernel_signature place_parameters(struct context *context, struct 
 		struct variable *parameter = &function->parameters.items[i]->variable;
 
 		if (parameter->space != SPACE_PARAM)
-			fail_at(context, kernel->line, "a kernel's parameters must be .param");
+			fail_at(translation, kernel->line, "a kernel's parameters must be .param");
 		parameter->offset = align_up(signature.parameter_bytes, parameter->alignment);
 		if (parameter->offset + parameter->size > PARAMETER_LIMIT)
-			fail_at(context, kernel->line, "%s has more than %d bytes of parameters",
-				kernel->name, PARAMETER_LIMIT);
+			fail_at(translation, kernel->line,
+				"%s has more than %d bytes of parameters", kernel->name,
+				PARAMETER_LIMIT);
 		signature.parameters[i].offset = (uint32_t)parameter->offset;
 		signature.parameters[i].size = (uint32_t)parameter->size;
 		signature.parameter_bytes = (uint32_t)(parameter->offset + parameter->size);
@@ -173,7 +175,7 @@ static struct kernel_signature place_parameters(struct context *context, struct 
 
 void lay_out_module(struct ptx_module *module)
 {
-	struct context *context = &module->context;
+	struct translation *translation = &module->translation;
 	LIST(struct kernel_signature) signatures = { 0 };
 
 	drop_incomplete_variables(module);
@@ -186,8 +188,8 @@ void lay_out_module(struct ptx_module *module)
 		if (symbol->kind != SYMBOL_FUNCTION || !symbol->function.is_kernel ||
 		    !symbol->is_defined)
 			continue;
-		LIST_ADD(context, &module->kernels, symbol);
-		LIST_ADD(context, &signatures, place_parameters(context, symbol));
+		APPEND(translation, &module->kernels, symbol);
+		APPEND(translation, &signatures, place_parameters(translation, symbol));
 	}
 	module->layout.kernels = signatures.items;
 	module->layout.kernel_count = signatures.count;

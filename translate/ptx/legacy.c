@@ -47,19 +47,20 @@ static bool implies_flushing(const struct ptx_module *module, const struct mnemo
 	return last == TYPE_F32 || (first == TYPE_F32 && last == TYPE_F64);
 }
 
-const char *modern_opcode(struct context *context, const struct ptx_module *module,
+const char *modern_opcode(struct translation *translation, const struct ptx_module *module,
 			  const char *opcode)
 {
 	struct mnemonic mnemonic;
 
 	if (module->version >= FIRST_WITH_STRICT_ROUNDING && !is_for_first_gpus(module))
 		return opcode;
-	if (!mnemonic_split(&mnemonic, context_copy(context, opcode, strlen(opcode))))
+	if (!mnemonic_split(&mnemonic, translation_copy(translation, opcode, strlen(opcode))))
 		return opcode;
 
 	/* Inline PTX repeats the opcode, so its types must stay last. */
 	const char *rest = opcode + strlen(mnemonic.name);
 
-	return context_printf(context, "%s%s%s%s", mnemonic.name, implied_rounding(&mnemonic),
-			      implies_flushing(module, &mnemonic) ? ".ftz" : "", rest);
+	return translation_printf(translation, "%s%s%s%s", mnemonic.name,
+				  implied_rounding(&mnemonic),
+				  implies_flushing(module, &mnemonic) ? ".ftz" : "", rest);
 }

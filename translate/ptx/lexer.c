@@ -51,7 +51,7 @@ static void skip_line_marker(struct lexer *lexer)
 		lexer->next++;
 	while (peek(lexer, 0) == ' ' || peek(lexer, 0) == '\t');
 	if (!is_digit(peek(lexer, 0)) && !comes_next(lexer, "line"))
-		fail_at(lexer->context, lexer->line,
+		fail_at(lexer->translation, lexer->line,
 			"this is not PTX until the C preprocessor has been run on it");
 	skip_to_newline(lexer);
 }
@@ -77,7 +77,7 @@ static bool skip_comment(struct lexer *lexer)
 	const char *close = memmem(lexer->next + 2, lexer->end - lexer->next - 2, "*/", 2);
 
 	if (!close)
-		fail_at(lexer->context, lexer->line, "a comment is not closed");
+		fail_at(lexer->translation, lexer->line, "a comment is not closed");
 	for (; lexer->next < close + 2; lexer->next++)
 		lexer->line += *lexer->next == '\n';
 	return true;
@@ -96,7 +96,7 @@ static void scan_string(struct lexer *lexer)
 {
 	for (lexer->next++; peek(lexer, 0) != '"'; lexer->next++)
 		if (lexer->next == lexer->end || *lexer->next == '\n')
-			fail_at(lexer->context, lexer->line, "a string is not closed");
+			fail_at(lexer->translation, lexer->line, "a string is not closed");
 	lexer->next++;
 }
 
@@ -155,8 +155,8 @@ static enum token_kind scan_token(struct lexer *lexer)
 		return TOKEN_STRING;
 	}
 	if (!strchr("{}()[]<>,;:=+-*/%&|^~!@?", first))
-		fail_at(lexer->context, lexer->line, "this is not PTX: it holds the byte 0x%02x",
-			(unsigned char)first);
+		fail_at(lexer->translation, lexer->line,
+			"this is not PTX: it holds the byte 0x%02x", (unsigned char)first);
 	lexer->next += is_double_sign(first, peek(lexer, 1)) ? 2 : 1;
 	return TOKEN_PUNCTUATION;
 }
@@ -170,11 +170,11 @@ void lexer_advance(struct lexer *lexer)
 	lexer->token.length = lexer->next - lexer->token.start;
 }
 
-void lexer_start(struct lexer *lexer, struct context *context, const char *text, size_t size,
-		 uint32_t line)
+void lexer_start(struct lexer *lexer, struct translation *translation, const char *text,
+		 size_t size, uint32_t line)
 {
 	*lexer = (struct lexer){
-		.context = context, .next = text, .end = text + size, .line = line
+		.translation = translation, .next = text, .end = text + size, .line = line
 	};
 	lexer_advance(lexer);
 }
@@ -211,15 +211,15 @@ void lexer_fail_expecting(struct lexer *lexer, const char *what)
 	const struct token *token = &lexer->token;
 
 	if (token->kind == TOKEN_END)
-		fail_at(lexer->context, token->line, "expected %s, but the text ends", what);
-	fail_at(lexer->context, token->line, "expected %s, found '%.*s'", what,
+		fail_at(lexer->translation, token->line, "expected %s, but the text ends", what);
+	fail_at(lexer->translation, token->line, "expected %s, found '%.*s'", what,
 		(int)MIN(token->length, TOKEN_SHOWN), token->start);
 }
 
 void lexer_expect(struct lexer *lexer, const char *text)
 {
 	if (!lexer_accept(lexer, text))
-		lexer_fail_expecting(lexer, context_printf(lexer->context, "'%s'", text));
+		lexer_fail_expecting(lexer, translation_printf(lexer->translation, "'%s'", text));
 }
 
 const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *what)
@@ -227,7 +227,8 @@ const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *wh
 	if (lexer->token.kind != kind)
 		lexer_fail_expecting(lexer, what);
 
-	const char *text = context_copy(lexer->context, lexer->token.start, lexer->token.length);
+	const char *text =
+		translation_copy(lexer->translation, lexer->token.start, lexer->token.length);
 
 	lexer_advance(lexer);
 	return text;
@@ -236,7 +237,7 @@ const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *wh
 void lexer_enter(struct lexer *lexer)
 {
 	if (++lexer->depth > NESTING_LIMIT)
-		fail_at(lexer->context, lexer->token.line, "nested more than %d deep",
+		fail_at(lexer->translation, lexer->token.line, "nested more than %d deep",
 			NESTING_LIMIT);
 }
 
@@ -266,7 +267,7 @@ const char *lexer_skip_braces(struct lexer *lexer, const struct word_filter *fil
 		const char *at = lexer->next;
 
 		if (at == lexer->end)
-			fail_at(lexer->context, lexer->token.line,
+			fail_at(lexer->translation, lexer->token.line,
 				"the text ends before this '{' is closed");
 		if (*at == '"') {
 			scan_string(lexer);

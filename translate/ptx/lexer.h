@@ -23,7 +23,7 @@ struct token {
 };
 
 struct lexer {
-	struct context *context;
+	struct translation *translation;
 	const char *next;
 	const char *end;
 	uint32_t line;
@@ -31,8 +31,8 @@ struct lexer {
 	struct token token;
 };
 
-void lexer_start(struct lexer *lexer, struct context *context, const char *text, size_t size,
-		 uint32_t line);
+void lexer_start(struct lexer *lexer, struct translation *translation, const char *text,
+		 size_t size, uint32_t line);
 void lexer_advance(struct lexer *lexer);
 
 /* The token after the current one. */

@@ -17,16 +17,16 @@
 struct part {
 	const struct ptx_text *text;
 	const char *after_header;
-	struct names private_names;
+	struct map private_names;
 };
 
 struct linker {
-	struct context context;
+	struct translation translation;
 	struct part *parts;
 	size_t count;
-	struct names declared; /* by any part */
-	struct names clashing; /* declared by more than one */
-	struct names defined;  /* by any part, neither weakly nor privately */
+	struct map declared; /* by any part */
+	struct map clashing; /* declared by more than one */
+	struct map defined;  /* by any part, neither weakly nor privately */
 	struct buffer *out;
 	struct ptx_module module; /* the part being read: only its names are kept */
 };
@@ -42,31 +42,32 @@ static void parse_part(void *data)
 /* Only a weak definition may be repeated. */
 static void note_definition(struct linker *linker, const char *name, struct part *part)
 {
-	if (names_find(&linker->defined, name, strlen(name)))
-		fail_at(&linker->context, 0, "%s is defined by more than one input", name);
-	names_set(&linker->context, &linker->defined, name, part);
+	if (map_get_name(&linker->defined, name))
+		fail_at(&linker->translation, 0, "%s is defined by more than one input", name);
+	translation_bind(&linker->translation, &linker->defined, name, part);
 }
 
 static void note_names(void *data)
 {
 	struct linker *linker = data;
-	struct context *context = &linker->context;
+	struct translation *translation = &linker->translation;
 	struct part *part = &linker->parts[linker->count];
 
 	/* One header serves them all. */
 	if (is_for_first_gpus(&linker->module))
-		fail_at(context, 0, "PTX for sm_%u cannot be linked",
+		fail_at(translation, 0, "PTX for sm_%u cannot be linked",
 			linker->module.layout.architecture);
 	part->after_header = linker->module.after_header;
 	for (uint32_t i = 0; i < linker->module.symbols.count; i++) {
 		const struct symbol *symbol = linker->module.symbols.items[i];
 		size_t length = strlen(symbol->name);
-		const char *name = context_copy(context, symbol->name, length);
-		bool is_known = names_find(&linker->declared, name, length);
+		const char *name = translation_copy(translation, symbol->name, length);
+		bool is_known = map_get(&linker->declared, name, length);
 
-		names_set(context, is_known ? &linker->clashing : &linker->declared, name, part);
+		translation_bind(translation, is_known ? &linker->clashing : &linker->declared,
+				 name, part);
 		if (symbol->linkage == LINKAGE_PRIVATE)
-			names_set(context, &part->private_names, name, part);
+			translation_bind(translation, &part->private_names, name, part);
 		if (symbol->linkage == LINKAGE_PUBLIC && symbol->is_defined)
 			note_definition(linker, name, part);
 	}
@@ -75,13 +76,15 @@ static void note_names(void *data)
 static bool add_part(struct linker *linker, const struct ptx_text *text)
 {
 	linker->parts[linker->count].text = text;
-	linker->module = (struct ptx_module){ .context = { .path = linker->context.path,
-							   .error = linker->context.error } };
+	linker->module =
+		(struct ptx_module){ .translation = { .path = linker->translation.path,
+						      .scope.error =
+							      linker->translation.scope.error } };
 
-	bool done = context_run(&linker->module.context, parse_part, linker) &&
-		    context_run(&linker->context, note_names, linker);
+	bool done = translation_run(&linker->module.translation, parse_part, linker) &&
+		    translation_run(&linker->translation, note_names, linker);
 
-	arena_release(&linker->module.context.arena);
+	arena_release(&linker->module.translation.scope.arena);
 	linker->count++;
 	return done;
 }
@@ -90,8 +93,8 @@ static bool needs_renaming(const struct linker *linker, const struct part *part,
 			   const struct token *token)
 {
 	return token->kind == TOKEN_WORD &&
-	       names_find(&part->private_names, token->start, token->length) &&
-	       names_find(&linker->clashing, token->start, token->length);
+	       map_get(&part->private_names, token->start, token->length) &&
+	       map_get(&linker->clashing, token->start, token->length);
 }
 
 static void copy_part(struct linker *linker, size_t index)
@@ -101,7 +104,7 @@ static void copy_part(struct linker *linker, size_t index)
 	const char *start = index ? part->after_header : part->text->data;
 	struct lexer lexer;
 
-	lexer_start(&lexer, &linker->context, part->after_header, end - part->after_header, 1);
+	lexer_start(&lexer, &linker->translation, part->after_header, end - part->after_header, 1);
 	for (; lexer.token.kind != TOKEN_END; lexer_advance(&lexer)) {
 		if (!needs_renaming(linker, part, &lexer.token))
 			continue;
@@ -124,15 +127,16 @@ static void copy_parts(void *data)
 bool ptx_link(const struct ptx_text *parts, size_t count, const char *path, struct buffer *out,
 	      struct error *error)
 {
-	struct linker linker = { .context = { .path = path, .error = error }, .out = out };
+	struct linker linker = { .translation = { .path = path, .scope.error = error },
+				 .out = out };
 
-	linker.parts = arena_allocate(&linker.context.arena, count, sizeof *linker.parts);
+	linker.parts = arena_allocate(&linker.translation.scope.arena, count, sizeof *linker.parts);
 
 	bool done = linker.parts || error_set(error, path, 0, "out of memory");
 
 	for (size_t i = 0; done && i < count; i++)
 		done = add_part(&linker, &parts[i]);
-	done = done && context_run(&linker.context, copy_parts, &linker);
-	arena_release(&linker.context.arena);
+	done = done && translation_run(&linker.translation, copy_parts, &linker);
+	arena_release(&linker.translation.scope.arena);
 	return done;
 }

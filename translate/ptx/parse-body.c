@@ -21,24 +21,24 @@ static void note_width(struct parser *parser, const struct symbol *symbol)
 	parser->has_vectors |= is_variable_in(symbol, SPACE_REG) && symbol->variable.width > 1;
 }
 
-static void declare_as(struct parser *parser, struct scope *scope, struct symbol *symbol,
+static void declare_as(struct parser *parser, struct ptx_scope *scope, struct symbol *symbol,
 		       const char *key)
 {
-	struct context *context = parser->lexer.context;
-	const struct symbol *known = names_find(&scope->names, key, strlen(key));
+	struct translation *translation = parser->lexer.translation;
+	const struct symbol *known = map_get_name(&scope->names, key);
 
 	if (known)
-		fail_at(context, symbol->line, "%s is already defined, on line %u", symbol->name,
-			known->line);
+		fail_at(translation, symbol->line, "%s is already defined, on line %u",
+			symbol->name, known->line);
 	if (parser->body->symbol_count > SYMBOL_LIMIT)
-		fail_at(context, symbol->line, "more than %d registers", SYMBOL_LIMIT);
+		fail_at(translation, symbol->line, "more than %d registers", SYMBOL_LIMIT);
 	symbol->index = parser->body->symbol_count;
 	parser->body->symbol_count += symbol_places(symbol);
-	names_set(context, &scope->names, key, symbol);
+	translation_bind(translation, &scope->names, key, symbol);
 	note_width(parser, symbol);
 }
 
-static struct statement statement_here(const struct parser *parser, const struct scope *scope)
+static struct statement statement_here(const struct parser *parser, const struct ptx_scope *scope)
 {
 	return (struct statement){ .line = parser->lexer.token.line,
 				   .scope = scope,
@@ -46,9 +46,10 @@ static struct statement statement_here(const struct parser *parser, const struct
 }
 
 /* The module knows a variable in a function by a name that no other can have. */
-static void hoist_static(struct parser *parser, const struct scope *scope, struct symbol *symbol)
+static void hoist_static(struct parser *parser, const struct ptx_scope *scope,
+			 struct symbol *symbol)
 {
-	struct context *context = parser->lexer.context;
+	struct translation *translation = parser->lexer.translation;
 	struct statement here = statement_here(parser, scope);
 	uint32_t place;
 
@@ -58,13 +59,14 @@ static void hoist_static(struct parser *parser, const struct scope *scope, struc
 
 		*name = target ? target->name : *name;
 	}
-	symbol->name = context_printf(context, "%s (%s:%u:%u)", symbol->name,
-				      parser->function->name, symbol->line, parser->static_count);
-	LIST_ADD(context, &parser->body->hoisted, symbol);
+	symbol->name =
+		translation_printf(translation, "%s (%s:%u:%u)", symbol->name,
+				   parser->function->name, symbol->line, parser->static_count);
+	APPEND(translation, &parser->body->hoisted, symbol);
 }
 
 /* The body is parsed once for the module, which then lays these out, and again for each kernel. */
-static void declare_static(struct parser *parser, struct scope *scope, struct symbol *symbol)
+static void declare_static(struct parser *parser, struct ptx_scope *scope, struct symbol *symbol)
 {
 	const symbol_list *laid_out = &parser->function->function.statics;
 	const char *key = symbol->name;
@@ -77,19 +79,19 @@ static void declare_static(struct parser *parser, struct scope *scope, struct sy
 	declare_as(parser, scope, symbol, key);
 }
 
-static void declare(struct parser *parser, struct scope *scope, struct symbol *symbol)
+static void declare(struct parser *parser, struct ptx_scope *scope, struct symbol *symbol)
 {
-	struct context *context = parser->lexer.context;
+	struct translation *translation = parser->lexer.translation;
 
 	if (is_variable_in(symbol, SPACE_GLOBAL) || is_variable_in(symbol, SPACE_CONST))
 		declare_static(parser, scope, symbol);
 	else if (is_variable_in(symbol, SPACE_PARAM) &&
 		 has_parameters_in_body(parser->module, parser->function))
-		LIST_ADD(context, &parser->body->hoisted, symbol);
+		APPEND(translation, &parser->body->hoisted, symbol);
 	else
-		declare_as(parser, scope, symbol, symbol_key(context, symbol));
+		declare_as(parser, scope, symbol, symbol_key(translation, symbol));
 	if (is_variable_in(symbol, SPACE_LOCAL))
-		LIST_ADD(context, &parser->body->locals, symbol);
+		APPEND(translation, &parser->body->locals, symbol);
 }
 
 /* target = name ["<" N ">"] */
@@ -98,7 +100,7 @@ static void parse_target(struct lexer *lexer, struct symbol *list)
 	const char *name = lexer_take(lexer, TOKEN_WORD, "a name");
 
 	if (!lexer_accept(lexer, "<")) {
-		LIST_ADD(lexer->context, &list->targets, name);
+		APPEND(lexer->translation, &list->targets, name);
 		return;
 	}
 
@@ -106,16 +108,16 @@ static void parse_target(struct lexer *lexer, struct symbol *list)
 
 	lexer_expect(lexer, ">");
 	for (uint32_t i = 0; i < count; i++)
-		LIST_ADD(lexer->context, &list->targets,
-			 context_printf(lexer->context, "%s%u", name, i));
+		APPEND(lexer->translation, &list->targets,
+		       translation_printf(lexer->translation, "%s%u", name, i));
 }
 
 /* What follows "name:": a list of targets, a call prototype, or nothing for a plain label. */
-static void parse_labelled(struct parser *parser, struct scope *scope, struct statement statement,
-			   const char *name)
+static void parse_labelled(struct parser *parser, struct ptx_scope *scope,
+			   struct statement statement, const char *name)
 {
 	struct lexer *lexer = &parser->lexer;
-	struct symbol *symbol = NEW(lexer->context, struct symbol);
+	struct symbol *symbol = NEW(lexer->translation, struct symbol);
 
 	*symbol = (struct symbol){ .name = name, .line = statement.line, .is_defined = true };
 	if (lexer_accept(lexer, ".branchtargets") || lexer_accept(lexer, ".calltargets")) {
@@ -125,7 +127,7 @@ static void parse_labelled(struct parser *parser, struct scope *scope, struct st
 		while (lexer_accept(lexer, ","));
 		lexer_expect(lexer, ";");
 		if (!symbol->targets.count)
-			fail_at(lexer->context, symbol->line, "%s has no targets", name);
+			fail_at(lexer->translation, symbol->line, "%s has no targets", name);
 	} else if (lexer_accept(lexer, ".callprototype")) {
 		symbol->kind = SYMBOL_PROTOTYPE;
 		parse_signature(lexer, &symbol->function);
@@ -134,7 +136,7 @@ static void parse_labelled(struct parser *parser, struct scope *scope, struct st
 	} else {
 		symbol->kind = SYMBOL_LABEL;
 		statement.label = symbol;
-		LIST_ADD(lexer->context, &parser->body->statements, statement);
+		APPEND(lexer->translation, &parser->body->statements, statement);
 	}
 	declare(parser, scope, symbol);
 }
@@ -143,7 +145,7 @@ static void parse_labelled(struct parser *parser, struct scope *scope, struct st
 static void spell_out_vectors(struct parser *parser, const struct statement *statement,
 			      const operand_list *operands)
 {
-	struct context *context = parser->lexer.context;
+	struct translation *translation = parser->lexer.translation;
 	uint32_t place;
 
 	for (uint32_t i = 0; i < operands->count; i++) {
@@ -159,24 +161,24 @@ static void spell_out_vectors(struct parser *parser, const struct statement *sta
 		if (!is_variable_in(symbol, SPACE_REG) || symbol->variable.width == 1)
 			continue;
 		if (operand->negated || operand->bits)
-			fail_at(context, statement->line, "%s is a vector", operand->name);
+			fail_at(translation, statement->line, "%s is a vector", operand->name);
 		operand->kind = OPERAND_VECTOR;
 		for (uint32_t j = 0; j < symbol->variable.width; j++)
-			LIST_ADD(context, &operand->items,
-				 (struct operand){ .name = context_printf(context, "%s.%c",
-									  operand->name,
-									  "xyzw"[j]) });
+			APPEND(translation, &operand->items,
+			       (struct operand){ .name = translation_printf(translation, "%s.%c",
+									    operand->name,
+									    "xyzw"[j]) });
 	}
 }
 
 /* statement = name ":" labelled | ["@" operand] opcode [operand ("," operand)*] ";" */
-static void parse_statement(struct parser *parser, struct scope *scope)
+static void parse_statement(struct parser *parser, struct ptx_scope *scope)
 {
 	struct lexer *lexer = &parser->lexer;
 	struct statement statement = statement_here(parser, scope);
 
 	if (lexer_accept(lexer, "@")) {
-		struct operand *guard = NEW(lexer->context, struct operand);
+		struct operand *guard = NEW(lexer->translation, struct operand);
 
 		*guard = parse_operand(lexer, false);
 		statement.guard = guard;
@@ -190,22 +192,22 @@ static void parse_statement(struct parser *parser, struct scope *scope)
 	}
 	/* Inline assembly may set modifiers apart: "ld .global .u32". */
 	for (int count = 0; lexer->token.kind == TOKEN_DIRECTIVE && count < 16; count++)
-		word = context_printf(lexer->context, "%s%s", word,
-				      lexer_take(lexer, TOKEN_DIRECTIVE, "a modifier"));
-	statement.opcode = modern_opcode(lexer->context, parser->module, word);
+		word = translation_printf(lexer->translation, "%s%s", word,
+					  lexer_take(lexer, TOKEN_DIRECTIVE, "a modifier"));
+	statement.opcode = modern_opcode(lexer->translation, parser->module, word);
 	parser->body->allocates |= !strncmp(word, "alloca.", 7) || !strncmp(word, "stack", 5);
 
 	bool is_call = !strncmp(word, "call", 4);
 
 	if (!lexer_sees(lexer, ";"))
 		do
-			LIST_ADD(lexer->context, &statement.operands,
-				 parse_operand(lexer, is_call));
+			APPEND(lexer->translation, &statement.operands,
+			       parse_operand(lexer, is_call));
 		while (lexer_accept(lexer, ","));
 	lexer_expect(lexer, ";");
 	if (parser->has_vectors)
 		spell_out_vectors(parser, &statement, &statement.operands);
-	LIST_ADD(lexer->context, &parser->body->statements, statement);
+	APPEND(lexer->translation, &parser->body->statements, statement);
 }
 
 /* A ".target" here only says what the following instructions need. */
@@ -220,10 +222,10 @@ static bool skip_target(struct lexer *lexer)
 }
 
 /* scope = "{" (scope | variables | [".extern"] function head | annotation | statement)* "}" */
-static void parse_scope(struct parser *parser, const struct scope *outer)
+static void parse_scope(struct parser *parser, const struct ptx_scope *outer)
 {
 	struct lexer *lexer = &parser->lexer;
-	struct scope *scope = NEW(lexer->context, struct scope);
+	struct ptx_scope *scope = NEW(lexer->translation, struct ptx_scope);
 
 	scope->outer = outer;
 	lexer_enter(lexer);
@@ -238,8 +240,8 @@ static void parse_scope(struct parser *parser, const struct scope *outer)
 		else if (lexer_accept(lexer, ".extern") && !lexer_sees(lexer, ".func"))
 			lexer_fail_expecting(lexer, ".func");
 		else if (lexer_sees(lexer, ".func"))
-			LIST_ADD(lexer->context, &parser->body->hoisted,
-				 parse_function_head(lexer));
+			APPEND(lexer->translation, &parser->body->hoisted,
+			       parse_function_head(lexer));
 		else if (!lexer_accept(lexer, ";") && !skip_annotation(lexer) &&
 			 !skip_target(lexer))
 			parse_statement(parser, scope);
@@ -250,26 +252,26 @@ static void parse_scope(struct parser *parser, const struct scope *outer)
 	lexer_leave(lexer);
 }
 
-static void add_parameters(struct parser *parser, struct scope *scope, const symbol_list *list)
+static void add_parameters(struct parser *parser, struct ptx_scope *scope, const symbol_list *list)
 {
 	for (uint32_t i = 0; i < list->count; i++) {
-		names_set(parser->lexer.context, &scope->names, list->items[i]->name,
-			  list->items[i]);
+		translation_bind(parser->lexer.translation, &scope->names, list->items[i]->name,
+				 list->items[i]);
 		note_width(parser, list->items[i]);
 	}
 }
 
-struct body *parse_body(struct context *context, const struct ptx_module *module,
+struct body *parse_body(struct translation *translation, const struct ptx_module *module,
 			const struct symbol *function)
 {
 	const struct function *facts = &function->function;
 	struct parser parser = { .module = module,
 				 .function = function,
-				 .body = NEW(context, struct body),
+				 .body = NEW(translation, struct body),
 				 .has_vectors = module->thread_variables.count };
-	struct scope *parameters = NEW(context, struct scope);
+	struct ptx_scope *parameters = NEW(translation, struct ptx_scope);
 
-	lexer_start(&parser.lexer, context, facts->body, facts->body_size, facts->body_line);
+	lexer_start(&parser.lexer, translation, facts->body, facts->body_size, facts->body_line);
 	add_parameters(&parser, parameters, &facts->results);
 	add_parameters(&parser, parameters, &facts->parameters);
 	parser.body->symbol_count = facts->formal_places;

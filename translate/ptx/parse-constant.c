@@ -71,7 +71,7 @@ static struct operand read_decimal_fraction(struct lexer *lexer, const char *tex
 	locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
 
 	if (!plain)
-		fail_at(lexer->context, 0, "out of memory");
+		fail_at(lexer->translation, 0, "out of memory");
 
 	double number = strtod_l(text, end, plain);
 
@@ -122,7 +122,7 @@ static struct operand parse_number(struct lexer *lexer)
 		end += *end == 'U';
 	}
 	if (!valid || *end)
-		fail_at(lexer->context, line, "'%.40s' is not a valid number", text);
+		fail_at(lexer->translation, line, "'%.40s' is not a valid number", text);
 	return number;
 }
 
@@ -132,7 +132,7 @@ uint64_t parse_count(struct lexer *lexer, uint64_t limit)
 	struct operand number = parse_number(lexer);
 
 	if (number.kind != OPERAND_INTEGER || number.bits > limit)
-		fail_at(lexer->context, line, "expected a whole number of at most %ju",
+		fail_at(lexer->translation, line, "expected a whole number of at most %ju",
 			(uintmax_t)limit);
 	return number.bits;
 }
@@ -140,7 +140,7 @@ uint64_t parse_count(struct lexer *lexer, uint64_t limit)
 static uint64_t integer_bits(struct lexer *lexer, struct operand number)
 {
 	if (number.kind != OPERAND_INTEGER)
-		fail_at(lexer->context, lexer->token.line, "expected a whole number");
+		fail_at(lexer->translation, lexer->token.line, "expected a whole number");
 	return number.bits;
 }
 
@@ -148,7 +148,8 @@ static uint64_t integer_bits(struct lexer *lexer, struct operand number)
 static double real_value(struct lexer *lexer, struct operand number)
 {
 	if (number.kind != OPERAND_F64)
-		fail_at(lexer->context, lexer->token.line, "%s cannot be part of this expression",
+		fail_at(lexer->translation, lexer->token.line,
+			"%s cannot be part of this expression",
 			number.kind == OPERAND_F32 ? "a 0f constant" : "a whole number");
 	return double_from_bits(number.bits);
 }
@@ -231,7 +232,7 @@ static struct operand compare(enum sign sign, bool less, bool equal, bool greate
 static void check_divisor(struct lexer *lexer, bool is_zero)
 {
 	if (is_zero)
-		fail_at(lexer->context, lexer->token.line, "a constant is divided by zero");
+		fail_at(lexer->translation, lexer->token.line, "a constant is divided by zero");
 }
 
 static struct operand apply_to_reals(struct lexer *lexer, enum sign sign, double left, double right)
@@ -249,7 +250,7 @@ static struct operand apply_to_reals(struct lexer *lexer, enum sign sign, double
 		check_divisor(lexer, right == 0);
 		return real(left / right);
 	default:
-		fail_at(lexer->context, lexer->token.line, "'%s' needs whole numbers",
+		fail_at(lexer->translation, lexer->token.line, "'%s' needs whole numbers",
 			signs[sign].text);
 	}
 }

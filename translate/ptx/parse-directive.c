@@ -96,7 +96,7 @@ void parse_function_directives(struct lexer *lexer, struct function *function)
 /* head = (".entry" | ".func") signature directives */
 struct symbol *parse_function_head(struct lexer *lexer)
 {
-	struct symbol *symbol = NEW(lexer->context, struct symbol);
+	struct symbol *symbol = NEW(lexer->translation, struct symbol);
 
 	symbol->kind = SYMBOL_FUNCTION;
 	symbol->line = lexer->token.line;

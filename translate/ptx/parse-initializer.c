@@ -15,11 +15,11 @@ static void add_initial(struct lexer *lexer, struct variable *variable, uint64_t
 	uint32_t size = type_bytes(variable->type);
 
 	if (variable->initial.count > INITIALIZER_LIMIT)
-		fail_at(lexer->context, lexer->token.line, "initial values reach past 1 GiB");
+		fail_at(lexer->translation, lexer->token.line, "initial values reach past 1 GiB");
 	if (variable->size && variable->initial.count + size > variable->size)
-		fail_at(lexer->context, lexer->token.line, "too many initial values");
+		fail_at(lexer->translation, lexer->token.line, "too many initial values");
 	for (uint32_t i = 0; i < size; i++, bits >>= 8)
-		LIST_ADD(lexer->context, &variable->initial, (uint8_t)bits);
+		APPEND(lexer->translation, &variable->initial, (uint8_t)bits);
 }
 
 /* address = (name | "generic(" name ")") ["+" constant] */
@@ -38,7 +38,7 @@ static void parse_address(struct lexer *lexer, struct variable *variable, uint8_
 	if (lexer_sees(lexer, "+") || lexer_sees(lexer, "-"))
 		address.addend = parse_integer(lexer);
 	add_initial(lexer, variable, 0);
-	LIST_ADD(lexer->context, &variable->addresses, address);
+	APPEND(lexer->translation, &variable->addresses, address);
 }
 
 /* After the mask and "(": (address | constant) ")" */
@@ -47,7 +47,7 @@ static void parse_masked(struct lexer *lexer, struct variable *variable, uint64_
 	uint8_t byte = mask ? (uint8_t)(__builtin_ctzll(mask) / 8) : 0;
 
 	if (mask != UINT64_C(0xff) << (8 * byte))
-		fail_at(lexer->context, lexer->token.line, "a mask must cover one whole byte");
+		fail_at(lexer->translation, lexer->token.line, "a mask must cover one whole byte");
 	if (sees_name(lexer))
 		parse_address(lexer, variable, byte, 1);
 	else
@@ -63,7 +63,7 @@ static void parse_item(struct lexer *lexer, struct variable *variable)
 
 	if (sees_name(lexer)) {
 		if (size != sizeof(uint32_t) && size != sizeof(uint64_t))
-			fail_at(lexer->context, lexer->token.line,
+			fail_at(lexer->translation, lexer->token.line,
 				"an address does not fit its variable");
 		parse_address(lexer, variable, 0, (uint8_t)size);
 		return;
@@ -76,7 +76,8 @@ static void parse_item(struct lexer *lexer, struct variable *variable)
 	else if (constant_bits(&constant, variable->type, &bits))
 		add_initial(lexer, variable, bits);
 	else
-		fail_at(lexer->context, lexer->token.line, "an initial value has the wrong type");
+		fail_at(lexer->translation, lexer->token.line,
+			"an initial value has the wrong type");
 }
 
 /* values = item | "{" [values ("," values)*] "}". Returns how many the braces hold. */
@@ -107,7 +108,7 @@ void parse_initializer(struct lexer *lexer, struct variable *variable,
 		return;
 	if (__builtin_mul_overflow(rows, dimensions->sizes[1], &variable->size) ||
 	    variable->size > VARIABLE_SIZE_LIMIT)
-		fail_at(lexer->context, lexer->token.line, "a variable is larger than 1 TiB");
+		fail_at(lexer->translation, lexer->token.line, "a variable is larger than 1 TiB");
 	if (variable->initial.count > variable->size)
-		fail_at(lexer->context, lexer->token.line, "too many initial values");
+		fail_at(lexer->translation, lexer->token.line, "too many initial values");
 }

@@ -19,7 +19,7 @@ struct parser {
 
 static struct symbol *find_declared(const struct parser *parser, const char *name)
 {
-	return names_find(&parser->module->names, name, strlen(name));
+	return map_get_name(&parser->module->names, name);
 }
 
 static bool is_thread_variable(const struct symbol *symbol)
@@ -39,7 +39,7 @@ static bool outgrows(const struct symbol *symbol, const struct symbol *known)
 static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum linkage linkage)
 {
 	struct ptx_module *module = parser->module;
-	struct context *context = &module->context;
+	struct translation *translation = &module->translation;
 	struct symbol *known = find_declared(parser, symbol->name);
 
 	symbol->in_module = true;
@@ -47,8 +47,8 @@ static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum
 	if (symbol->kind == SYMBOL_FUNCTION)
 		parser->filter.starts_with[(unsigned char)symbol->name[0]] = true;
 	if (!known) {
-		LIST_ADD(context, &module->symbols, symbol);
-		names_set(context, &module->names, symbol->name, symbol);
+		APPEND(translation, &module->symbols, symbol);
+		translation_bind(translation, &module->names, symbol->name, symbol);
 		return symbol;
 	}
 
@@ -57,8 +57,8 @@ static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum
 
 	if (known->kind != symbol->kind || is_thread_variable(known) ||
 	    (!yields && known->is_defined && known->linkage != LINKAGE_WEAK))
-		fail_at(context, symbol->line, "%s is already defined, on line %u", symbol->name,
-			known->line);
+		fail_at(translation, symbol->line, "%s is already defined, on line %u",
+			symbol->name, known->line);
 	if (yields)
 		return symbol;
 
@@ -69,11 +69,12 @@ static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum
 }
 
 /* Whether WORD, the first function that STATEMENT names, is what it calls. */
-static bool is_callee(struct context *context, const char *statement, const struct token *word)
+static bool is_callee(struct translation *translation, const char *statement,
+		      const struct token *word)
 {
 	struct lexer lexer;
 
-	lexer_start(&lexer, context, statement, word->start - statement, word->line);
+	lexer_start(&lexer, translation, statement, word->start - statement, word->line);
 	while (lexer.token.kind != TOKEN_END) {
 		bool is_call = lexer_sees(&lexer, "call") || lexer_sees(&lexer, "call.uni");
 
@@ -96,12 +97,12 @@ static void note_word(void *data, const char *statement, const struct token *wor
 		return;
 	}
 
-	struct symbol *symbol = names_find(&parser->module->names, word->start, word->length);
+	struct symbol *symbol = map_get(&parser->module->names, word->start, word->length);
 
 	if (!symbol || symbol->kind != SYMBOL_FUNCTION || word->start[-1] == '.')
 		return;
 	if (statement == parser->last_statement ||
-	    !is_callee(&parser->module->context, statement, word))
+	    !is_callee(&parser->module->translation, statement, word))
 		symbol->function.address_taken = true;
 	parser->last_statement = statement;
 }
@@ -109,8 +110,8 @@ static void note_word(void *data, const char *statement, const struct token *wor
 /* The body is parsed now, as well as later, for what the module's layout must hold. */
 static void hoist_declarations(struct parser *parser, struct symbol *owner)
 {
-	struct context *context = &parser->module->context;
-	const symbol_list *hoisted = &parse_body(context, parser->module, owner)->hoisted;
+	struct translation *translation = &parser->module->translation;
+	const symbol_list *hoisted = &parse_body(translation, parser->module, owner)->hoisted;
 	struct function *function = &owner->function;
 
 	for (uint32_t i = 0; i < hoisted->count; i++) {
@@ -122,10 +123,10 @@ static void hoist_declarations(struct parser *parser, struct symbol *owner)
 			find_declared(parser, symbol->name)->function.address_taken = true;
 		} else if (symbol->variable.space == SPACE_PARAM) {
 			symbol->index = function->formal_places++;
-			LIST_ADD(context, &function->parameters, symbol);
+			APPEND(translation, &function->parameters, symbol);
 		} else {
-			LIST_ADD(context, &function->statics,
-				 declare(parser, symbol, LINKAGE_PRIVATE));
+			APPEND(translation, &function->statics,
+			       declare(parser, symbol, LINKAGE_PRIVATE));
 		}
 	}
 }
@@ -162,32 +163,32 @@ static void parse_alias(struct ptx_module *module, struct lexer *lexer)
 	lexer_expect(lexer, ",");
 
 	const char *name = lexer_take(lexer, TOKEN_WORD, "a function's name");
-	struct symbol *function = names_find(&module->names, name, strlen(name));
+	struct symbol *function = map_get_name(&module->names, name);
 
 	lexer_expect(lexer, ";");
 	if (!function || function->kind != SYMBOL_FUNCTION)
-		fail_at(&module->context, line, "%s is not a function", name);
+		fail_at(&module->translation, line, "%s is not a function", name);
 	function->function.address_taken = true;
-	names_set(&module->context, &module->names, alias, function);
+	translation_bind(&module->translation, &module->names, alias, function);
 }
 
 static void declare_thread_variable(struct parser *parser, struct symbol *symbol)
 {
 	struct ptx_module *module = parser->module;
-	struct context *context = &module->context;
-	const char *key = symbol_key(context, symbol);
+	struct translation *translation = &module->translation;
+	const char *key = symbol_key(translation, symbol);
 	const struct symbol *known = find_declared(parser, key);
 
 	if (known)
-		fail_at(context, symbol->line, "%s is already defined, on line %u", symbol->name,
-			known->line);
+		fail_at(translation, symbol->line, "%s is already defined, on line %u",
+			symbol->name, known->line);
 	if (module->thread_places > THREAD_PLACE_LIMIT)
-		fail_at(context, symbol->line, "more than %d registers", THREAD_PLACE_LIMIT);
+		fail_at(translation, symbol->line, "more than %d registers", THREAD_PLACE_LIMIT);
 	symbol->in_module = true;
 	symbol->index = module->thread_places;
 	module->thread_places += symbol_places(symbol);
-	LIST_ADD(context, &module->thread_variables, symbol);
-	names_set(context, &module->names, key, symbol);
+	APPEND(translation, &module->thread_variables, symbol);
+	translation_bind(translation, &module->names, key, symbol);
 }
 
 static void parse_module_variables(struct parser *parser, bool external, enum linkage linkage)
@@ -199,7 +200,7 @@ static void parse_module_variables(struct parser *parser, bool external, enum li
 		struct symbol *symbol = symbols.items[i];
 
 		if (symbol->variable.space == SPACE_PARAM)
-			fail_at(parser->lexer.context, symbol->line,
+			fail_at(parser->lexer.translation, symbol->line,
 				"a .param must be in a function");
 		symbol->is_defined = !external;
 		if (is_thread_variable(symbol))
@@ -263,7 +264,7 @@ static void parse_header(struct ptx_module *module, struct lexer *lexer)
 
 	/* Without it, addresses are as wide as the host's. */
 	if (lexer_accept(lexer, ".address_size") && parse_count(lexer, UINT64_MAX) != 64)
-		fail_at(&module->context, line, "only PTX with .address_size 64 is supported");
+		fail_at(&module->translation, line, "only PTX with .address_size 64 is supported");
 	module->after_header = lexer->token.start;
 }
 
@@ -276,7 +277,7 @@ void parse_module(struct ptx_module *module, const char *text, size_t size)
 		.filter = { .starts_with['.'] = true, .visit = note_word, .data = &parser },
 	};
 
-	lexer_start(&parser.lexer, &module->context, text + start, size - start, 1);
+	lexer_start(&parser.lexer, &module->translation, text + start, size - start, 1);
 	parse_header(module, &parser.lexer);
 	while (parser.lexer.token.kind != TOKEN_END)
 		parse_declaration(&parser);

@@ -8,7 +8,7 @@ static struct operand parse_list(struct lexer *lexer, enum operand_kind kind, co
 	lexer_enter(lexer);
 	if (!lexer_sees(lexer, close))
 		do
-			LIST_ADD(lexer->context, &list.items, parse_operand(lexer, false));
+			APPEND(lexer->translation, &list.items, parse_operand(lexer, false));
 		while (lexer_accept(lexer, ","));
 	lexer_expect(lexer, close);
 	lexer_leave(lexer);
@@ -34,13 +34,13 @@ static struct operand parse_named(struct lexer *lexer)
 	struct operand named = { .name = lexer_take(lexer, TOKEN_WORD, "a name") };
 
 	if (lexer->token.kind == TOKEN_DIRECTIVE)
-		named.name = context_printf(lexer->context, "%s%s", named.name,
-					    lexer_take(lexer, TOKEN_DIRECTIVE, "a selector"));
+		named.name = translation_printf(lexer->translation, "%s%s", named.name,
+						lexer_take(lexer, TOKEN_DIRECTIVE, "a selector"));
 	if (lexer_accept(lexer, "[")) {
 		named.kind = OPERAND_ELEMENT;
 		named.items = parse_list(lexer, OPERAND_ADDRESS, "]").items;
 		if (named.items.count != 1)
-			fail_at(lexer->context, lexer->token.line, "expected one index");
+			fail_at(lexer->translation, lexer->token.line, "expected one index");
 	} else if (lexer_sees(lexer, "+") || lexer_sees(lexer, "-")) {
 		named.bits = parse_integer(lexer);
 	}
@@ -81,7 +81,7 @@ struct operand parse_operand(struct lexer *lexer, bool in_call)
 
 	if (!lexer_accept(lexer, "|"))
 		return first;
-	LIST_ADD(lexer->context, &pair.items, first);
-	LIST_ADD(lexer->context, &pair.items, parse_single(lexer, false));
+	APPEND(lexer->translation, &pair.items, first);
+	APPEND(lexer->translation, &pair.items, parse_single(lexer, false));
 	return pair;
 }

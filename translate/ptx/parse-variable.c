@@ -35,7 +35,7 @@ static uint32_t parse_alignment(struct lexer *lexer)
 	uint64_t alignment = parse_count(lexer, ALIGNMENT_LIMIT);
 
 	if (__builtin_popcountll(alignment) != 1)
-		fail_at(lexer->context, line, "an alignment must be a power of two");
+		fail_at(lexer->translation, line, "an alignment must be a power of two");
 	return (uint32_t)alignment;
 }
 
@@ -55,7 +55,7 @@ static enum type parse_type(struct lexer *lexer)
 	enum type type = type_named(name + 1);
 
 	if (type == TYPE_NONE)
-		fail_at(lexer->context, line, "the type %.40s is not supported", name);
+		fail_at(lexer->translation, line, "the type %.40s is not supported", name);
 	return type;
 }
 
@@ -97,7 +97,7 @@ static void parse_space(struct lexer *lexer, struct specifiers *specifiers)
 		lexer_fail_expecting(lexer, "a state space");
 	lexer_advance(lexer);
 	if (lexer_sees(lexer, "["))
-		fail_at(lexer->context, lexer->token.line, "constant banks are not supported");
+		fail_at(lexer->translation, lexer->token.line, "constant banks are not supported");
 }
 
 static void settle_size(struct specifiers *specifiers, uint8_t elements)
@@ -145,9 +145,9 @@ static struct specifiers parse_specifiers(struct lexer *lexer)
 		}
 	}
 	if (variable->type == TYPE_PRED && variable->space != SPACE_REG)
-		fail_at(lexer->context, lexer->token.line, "a predicate must be a register");
+		fail_at(lexer->translation, lexer->token.line, "a predicate must be a register");
 	if (elements > 1 && (variable->type == TYPE_PRED || variable->type == TYPE_B128))
-		fail_at(lexer->context, lexer->token.line, "there are no vectors of .%s",
+		fail_at(lexer->translation, lexer->token.line, "there are no vectors of .%s",
 			type_facts[variable->type].name);
 	settle_size(&specifiers, elements);
 	return specifiers;
@@ -161,7 +161,7 @@ static void parse_dimensions(struct lexer *lexer, struct variable *variable,
 
 	for (; lexer_accept(lexer, "["); dimensions->count++) {
 		if (dimensions->count == DIMENSION_LIMIT)
-			fail_at(lexer->context, lexer->token.line,
+			fail_at(lexer->translation, lexer->token.line,
 				"an array has more than %d dimensions", DIMENSION_LIMIT);
 		sizes[dimensions->count] =
 			lexer_sees(lexer, "]") ? 0 : parse_count(lexer, VARIABLE_SIZE_LIMIT);
@@ -173,7 +173,7 @@ static void parse_dimensions(struct lexer *lexer, struct variable *variable,
 	for (uint32_t depth = dimensions->count; depth--;)
 		if (__builtin_mul_overflow(sizes[depth], sizes[depth + 1], &sizes[depth]) ||
 		    sizes[depth] > VARIABLE_SIZE_LIMIT)
-			fail_at(lexer->context, lexer->token.line,
+			fail_at(lexer->translation, lexer->token.line,
 				"a variable is larger than 1 TiB");
 	if (variable->size > type_bytes(variable->type))
 		sizes[++dimensions->count] = type_bytes(variable->type);
@@ -183,7 +183,7 @@ static void parse_dimensions(struct lexer *lexer, struct variable *variable,
 /* declarator = name [dimensions ["=" initializer]] */
 static struct symbol *parse_declarator(struct lexer *lexer, const struct specifiers *specifiers)
 {
-	struct symbol *symbol = NEW(lexer->context, struct symbol);
+	struct symbol *symbol = NEW(lexer->translation, struct symbol);
 	struct variable *variable = &symbol->variable;
 	struct dimensions dimensions = { 0 };
 
@@ -215,15 +215,15 @@ static void parse_range(struct lexer *lexer, struct symbol *stem, symbol_list *s
 	lexer_expect(lexer, ">");
 	if (stem->variable.space == SPACE_REG && count) {
 		stem->variable.register_count = count;
-		LIST_ADD(lexer->context, symbols, stem);
+		APPEND(lexer->translation, symbols, stem);
 		return;
 	}
 	for (uint32_t i = 0; i < count; i++) {
-		struct symbol *symbol = NEW(lexer->context, struct symbol);
+		struct symbol *symbol = NEW(lexer->translation, struct symbol);
 
 		*symbol = *stem;
-		symbol->name = context_printf(lexer->context, "%s%u", stem->name, i);
-		LIST_ADD(lexer->context, symbols, symbol);
+		symbol->name = translation_printf(lexer->translation, "%s%u", stem->name, i);
+		APPEND(lexer->translation, symbols, symbol);
 	}
 }
 
@@ -239,7 +239,7 @@ void parse_variables(struct lexer *lexer, symbol_list *symbols)
 		    lexer_accept(lexer, "<"))
 			parse_range(lexer, symbol, symbols);
 		else
-			LIST_ADD(lexer->context, symbols, symbol);
+			APPEND(lexer->translation, symbols, symbol);
 	} while (lexer_accept(lexer, ","));
 	lexer_expect(lexer, ";");
 }
@@ -254,11 +254,11 @@ static void parse_parameters(struct lexer *lexer, struct function *function, sym
 		struct symbol *symbol = parse_declarator(lexer, &specifiers);
 
 		if (!is_variable_in(symbol, SPACE_PARAM) && !is_variable_in(symbol, SPACE_REG))
-			fail_at(lexer->context, symbol->line,
+			fail_at(lexer->translation, symbol->line,
 				"a parameter must be a .param or a .reg");
 		symbol->index = function->formal_places;
 		function->formal_places += symbol_places(symbol);
-		LIST_ADD(lexer->context, list, symbol);
+		APPEND(lexer->translation, list, symbol);
 	} while (lexer_accept(lexer, ","));
 	lexer_expect(lexer, ")");
 }

@@ -55,13 +55,13 @@ void parse_function_directives(struct lexer *lexer, struct function *function);
 bool skip_annotation(struct lexer *lexer);
 
 /* The key of SYMBOL in a table of names. %r<9> and %r may both be declared. */
-const char *symbol_key(struct context *context, const struct symbol *symbol);
+const char *symbol_key(struct translation *translation, const struct symbol *symbol);
 
 /* legacy.c. Before PTX 1.4, a kernel declares its parameters in its body. */
 bool has_parameters_in_body(const struct ptx_module *module, const struct symbol *function);
 
 /* Rewrite the opcode of old PTX as today's would say the same. */
-const char *modern_opcode(struct context *context, const struct ptx_module *module,
+const char *modern_opcode(struct translation *translation, const struct ptx_module *module,
 			  const char *opcode);
 
 #endif

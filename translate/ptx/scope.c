@@ -18,10 +18,10 @@ struct wanted_name {
 	uint64_t number;
 };
 
-const char *symbol_key(struct context *context, const struct symbol *symbol)
+const char *symbol_key(struct translation *translation, const struct symbol *symbol)
 {
 	if (is_variable_in(symbol, SPACE_REG) && symbol->variable.register_count)
-		return context_printf(context, "%s<", symbol->name);
+		return translation_printf(translation, "%s<", symbol->name);
 	return symbol->name;
 }
 
@@ -62,16 +62,16 @@ static bool is_visible(const struct symbol *symbol, const struct statement *stat
 }
 
 /* STATEMENT is NULL for the module's names, which all are visible. */
-static const struct symbol *find_among(const struct names *names, const struct statement *statement,
+static const struct symbol *find_among(const struct map *names, const struct statement *statement,
 				       const struct wanted_name *wanted, uint32_t *place)
 {
-	const struct symbol *symbol = names_find(names, wanted->text, wanted->length);
+	const struct symbol *symbol = map_get(names, wanted->text, wanted->length);
 
 	if (symbol && is_visible(symbol, statement))
 		return symbol;
 	if (!wanted->range_key_length)
 		return NULL;
-	symbol = names_find(names, wanted->range_key, wanted->range_key_length);
+	symbol = map_get(names, wanted->range_key, wanted->range_key_length);
 	if (!symbol || !is_visible(symbol, statement) ||
 	    wanted->number >= symbol->variable.register_count)
 		return NULL;
@@ -87,7 +87,8 @@ const struct symbol *find_symbol(const struct ptx_module *module, const struct s
 
 	take_apart(&wanted, name);
 	*place = 0;
-	for (const struct scope *scope = statement->scope; scope && !symbol; scope = scope->outer)
+	for (const struct ptx_scope *scope = statement->scope; scope && !symbol;
+	     scope = scope->outer)
 		symbol = find_among(&scope->names, statement, &wanted, place);
 	if (!symbol)
 		symbol = find_among(&module->names, NULL, &wanted, place);

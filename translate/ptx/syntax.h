@@ -3,7 +3,7 @@
 #define COCL_TRANSLATE_PTX_SYNTAX_H
 
 #include "translate/module.h"
-#include "translate/names.h"
+#include "translate/translation.h"
 #include "translate/types.h"
 
 enum symbol_kind {
@@ -81,10 +81,10 @@ struct symbol {
 };
 
 struct ptx_module {
-	struct context context;
+	struct translation translation;
 	uint32_t version; /* such as 14 for PTX 1.4 */
 	const char *after_header;
-	struct names names;
+	struct map names;
 	symbol_list symbols;
 	symbol_list thread_variables; /* .reg and .local, which old PTX has outside functions */
 	uint32_t thread_places;
@@ -117,15 +117,15 @@ struct operand {
 	operand_list items;
 };
 
-struct scope {
-	const struct scope *outer;
-	struct names names;
+struct ptx_scope {
+	const struct ptx_scope *outer;
+	struct map names;
 };
 
 /* An instruction, or a label. */
 struct statement {
 	uint32_t line;
-	const struct scope *scope;
+	const struct ptx_scope *scope;
 	uint32_t
 		places_before; /* it cannot see what is declared after it, except to branch there */
 	const struct symbol *label;
@@ -142,7 +142,7 @@ struct body {
 	uint32_t symbol_count;
 };
 
-/* Read every declaration in TEXT into the module, in its context. */
+/* Read every declaration in TEXT into the module, in its translation. */
 void parse_module(struct ptx_module *module, const char *text, size_t size);
 
 /* Fill in the module's layout. */
@@ -151,7 +151,7 @@ void lay_out_module(struct ptx_module *module);
 /* The value of a pointer to a function: it is only ever compared. */
 uint64_t function_address(const struct symbol *function);
 
-struct body *parse_body(struct context *context, const struct ptx_module *module,
+struct body *parse_body(struct translation *translation, const struct ptx_module *module,
 			const struct symbol *function);
 
 /*
