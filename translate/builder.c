@@ -39,30 +39,36 @@ struct value *build_choice(struct builder *builder, const struct operation_choic
 	value->source_type = choice->source_type;
 	value->modifier = choice->modifier;
 	value->flushes = choice->flush;
-	return choice->saturate ? COMPUTE(builder, "_saturate", type, value) : value;
+	return choice->saturate ? COMPUTE(builder, DO(_saturate), type, value) : value;
 }
 
-struct value *build_from(struct builder *builder, const char *opcode, enum type type,
-			 enum type source_type, struct value *const *operands)
+static _Noreturn void fail_request(struct builder *builder, struct operation_request request,
+				   enum type type)
 {
 	struct translation *translation = builder->kernel->translation;
-	struct mnemonic mnemonic = { .name = opcode };
+	const char *text = operation_names[request.id];
+
+	for (size_t i = 0; i < REQUEST_MODIFIERS && request.modifiers[i]; i++)
+		text = translation_printf(translation, "%s.%s", text,
+					  modifier_names[request.modifiers[i]]);
+	fail_at(translation, builder->line, "%s is not supported for the type .%s",
+		text + (text[0] == '_'), type_facts[type].name);
+}
+
+struct value *build_from(struct builder *builder, struct operation_request request, enum type type,
+			 enum type source_type, struct value *const *operands)
+{
 	struct operation_choice choice;
 
-	if (strchr(opcode, '.'))
-		mnemonic_split(&mnemonic, translation_copy(translation, opcode, strlen(opcode)));
-	mnemonic.types[0] = type;
-	mnemonic.types[1] = source_type;
-	if (!operation_choose(&mnemonic, &choice))
-		fail_at(translation, builder->line, "%s is not supported for the type .%s",
-			opcode + (opcode[0] == '_'), type_facts[type].name);
+	if (!operation_choose(request, type, source_type, &choice))
+		fail_request(builder, request, type);
 	return build_choice(builder, &choice, operands);
 }
 
-struct value *build_with_constant(struct builder *builder, const char *opcode, enum type type,
-				  struct value *value, uint64_t bits)
+struct value *build_with_constant(struct builder *builder, struct operation_request request,
+				  enum type type, struct value *value, uint64_t bits)
 {
-	return COMPUTE(builder, opcode, type, value, build_constant(builder, type, bits));
+	return COMPUTE(builder, request, type, value, build_constant(builder, type, bits));
 }
 
 struct value *build_resize(struct builder *builder, struct value *value, enum type from,
@@ -72,7 +78,7 @@ struct value *build_resize(struct builder *builder, struct value *value, enum ty
 		return value;
 	if (!type_is_signed(from) || bits < type_bits(from))
 		from = type_unsigned(type_bits(from));
-	return build_from(builder, "cvt", type_unsigned(bits), from, OPERANDS(value));
+	return build_from(builder, DO(cvt), type_unsigned(bits), from, OPERANDS(value));
 }
 
 struct value *build_zero_resize(struct builder *builder, struct value *value, uint32_t bits)
@@ -149,7 +155,7 @@ static void build_search(struct builder builder, struct value *index, struct blo
 	struct block *lower = block_create(builder.kernel);
 	struct block *upper = block_create(builder.kernel);
 
-	build_branch(&builder, build_with_constant(&builder, "setp.lt", TYPE_U32, index, middle),
+	build_branch(&builder, build_with_constant(&builder, DO(setp, lt), TYPE_U32, index, middle),
 		     lower, upper);
 	builder.block = lower;
 	build_search(builder, index, targets, low, middle);

@@ -24,16 +24,16 @@ struct value *build(struct builder *builder, enum opcode op, enum type type,
 struct value *build_choice(struct builder *builder, const struct operation_choice *choice,
 			   struct value *const *operands);
 
-/* The row with this name and modifiers, such as "mul.lo" or "cvt.rn". It must exist. */
-struct value *build_from(struct builder *builder, const char *opcode, enum type type,
+/* The row for a request such as DO(mul, lo). Fails if there is none for these types. */
+struct value *build_from(struct builder *builder, struct operation_request request, enum type type,
 			 enum type source_type, struct value *const *operands);
 
-#define COMPUTE(builder, opcode, type, ...) \
-	build_from(builder, opcode, type, TYPE_NONE, OPERANDS(__VA_ARGS__))
+#define COMPUTE(builder, request, type, ...) \
+	build_from(builder, request, type, TYPE_NONE, OPERANDS(__VA_ARGS__))
 
 /* The common case of an operation on a value and a constant of the same type. */
-struct value *build_with_constant(struct builder *builder, const char *opcode, enum type type,
-				  struct value *value, uint64_t bits);
+struct value *build_with_constant(struct builder *builder, struct operation_request request,
+				  enum type type, struct value *value, uint64_t bits);
 
 /* Cut or extend VALUE, read as FROM, to BITS. */
 struct value *build_resize(struct builder *builder, struct value *value, enum type from,

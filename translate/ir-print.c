@@ -32,9 +32,11 @@ static void print_instruction(const struct value *value, struct buffer *out)
 	buffer_add_text(out, "\t");
 	if (has_result)
 		buffer_printf(out, "v%u:%s = ", value->id, type_facts[value->type].name);
-	buffer_add_text(out, value->operation ? value->operation->name : opcode_name(value->op));
-	if (value->modifier)
-		buffer_printf(out, ".%s", value->modifier);
+	buffer_add_text(out, value->operation ? operation_names[value->operation->id]
+					      : opcode_name(value->op));
+	if (value->modifier || value->ptx)
+		buffer_printf(out, ".%s",
+			      value->ptx ? value->ptx : modifier_names[value->modifier]);
 	if (value->flushes)
 		buffer_add_text(out, ".ftz");
 	if (accesses_memory(value))

@@ -7,6 +7,7 @@
 #ifndef COCL_TRANSLATE_IR_H
 #define COCL_TRANSLATE_IR_H
 
+#include "translate/modifiers.h"
 #include "translate/module.h"
 #include "translate/translation.h"
 #include "translate/types.h"
@@ -25,66 +26,66 @@ enum effect {
 };
 
 /* id, effect; then the operands and what else it uses */
-#define FOR_EACH_OPCODE(OPCODE)                                                                    \
-	/* These two belong to no block. */                                                        \
-	OPCODE(CONSTANT, NONE) /* bits */                                                          \
-	OPCODE(SPECIAL, NONE)  /* special */                                                       \
-	OPCODE(GET, READS)     /* reg */                                                           \
-	OPCODE(SET, WRITES)    /* value; reg */                                                    \
-	OPCODE(PHI, READS)     /* one for each predecessor */                                      \
-	OPCODE(ELEMENT, READS) /* an instruction with several results; bits says which */          \
-	/* A row of operations.def. Those that passes understand have their own opcodes. */        \
-	OPCODE(COMPUTE, NONE)                                                                      \
-	OPCODE(ADD, NONE)                                                                          \
-	OPCODE(SUBTRACT, NONE)                                                                     \
-	OPCODE(MULTIPLY, NONE)                                                                     \
-	OPCODE(AND, NONE)                                                                          \
-	OPCODE(OR, NONE)                                                                           \
-	OPCODE(XOR, NONE)                                                                          \
-	OPCODE(SHIFT_LEFT, NONE)                                                                   \
-	OPCODE(SHIFT_RIGHT, NONE)                                                                  \
-	OPCODE(MINIMUM, NONE)                                                                      \
-	OPCODE(RESIZE, NONE) /* from one integer type to another */                                \
-	OPCODE(PACK, NONE)   /* low half, high half */                                             \
-	OPCODE(HIGH_HALF, NONE)                                                                    \
-	OPCODE(SELECT, NONE)	   /* if true, if false, predicate */                              \
-	OPCODE(BELOW, NONE)	   /* integer < or >= */                                           \
-	OPCODE(ABOVE, NONE)	   /* integer > or <= */                                           \
-	OPCODE(SERVICE, WRITES)	   /* a row that each active thread runs for its effect */         \
-	OPCODE(NATIVE, NONE)	   /* inline PTX; modifier is the opcode */                        \
-	OPCODE(MATRIX, WRITES)	   /* inline PTX for a warp; bits counts its results */            \
-	OPCODE(PARAMETER, NONE)	   /* bits is its offset */                                        \
-	OPCODE(LOAD, READS)	   /* address; access */                                           \
-	OPCODE(STORE, WRITES)	   /* address, elements; access */                                 \
-	OPCODE(ATOMIC, WRITES)	   /* address, the row's other operands; access */                 \
-	OPCODE(CLOCK, WRITES)	   /* bits is 1 for nanoseconds rather than cycles */              \
-	OPCODE(FENCE, WRITES)	   /* bits is 1 if it reaches beyond the block */                  \
-	OPCODE(SLEEP, WRITES)	   /* nanoseconds */                                               \
-	OPCODE(GIVE_WAY, WRITES)   /* to the other lanes of a warp, with inline PTX */             \
-	OPCODE(BEGIN_WAIT, WRITES) /* before a loop that may wait */                               \
-	OPCODE(FAULT, WRITES)	   /* bits is an enum device_fault */                              \
-	/* The first operand of these is the mask of lanes that take part. */                      \
-	OPCODE(WARP_SYNC, WRITES)                                                                  \
-	OPCODE(BALLOT, WRITES) /* members, predicate */                                            \
-	OPCODE(PERMUTE,                                                                            \
-	       WRITES)	       /* members, value, the lane to read; or as shfl, with a modifier */ \
-	OPCODE(MATCH, WRITES)  /* members, value; the members that hold the same */                \
-	OPCODE(REDUCE, WRITES) /* members, value; bits is an enum reduction */                     \
-	OPCODE(ACTIVE_MASK, READS)                                                                 \
-	OPCODE(BARRIER, WRITES) /* in the thread form: id, threads or 0, vote; gives the votes */  \
-	/* Its bits are 1 if every thread is at this very barrier. */                              \
-	OPCODE(BARRIER_ARRIVE, WRITES) /* id, threads or 0, vote; gives a ticket */                \
-	OPCODE(BARRIER_PASSED, WRITES) /* id, ticket */                                            \
-	OPCODE(BARRIER_VOTES, READS)   /* id; how many threads voted true */                       \
-				       /* For independent lanes: see passes/independence.c. */     \
-	OPCODE(OFFER, WRITES)	       /* value */                                                 \
-	OPCODE(OFFERED, READS)                                                                     \
-	OPCODE(KEEP, READS) /* value */                                                            \
-			    /* One of these ends each block. */                                    \
-	OPCODE(JUMP, WRITES)                                                                       \
-	OPCODE(YIELD, WRITES)	  /* a jump, after the other groups of threads have had a turn */  \
-	OPCODE(WARP_WAIT, WRITES) /* members; a jump, once they have all come to such a wait */    \
-	OPCODE(BRANCH, WRITES)	  /* predicate; to the first successor if it is true */            \
+#define FOR_EACH_OPCODE(OPCODE)                                                                   \
+	/* These two belong to no block. */                                                       \
+	OPCODE(CONSTANT, NONE) /* bits */                                                         \
+	OPCODE(SPECIAL, NONE)  /* special */                                                      \
+	OPCODE(GET, READS)     /* reg */                                                          \
+	OPCODE(SET, WRITES)    /* value; reg */                                                   \
+	OPCODE(PHI, READS)     /* one for each predecessor */                                     \
+	OPCODE(ELEMENT, READS) /* an instruction with several results; bits says which */         \
+	/* A row of operations.def. Those that passes understand have their own opcodes. */       \
+	OPCODE(COMPUTE, NONE)                                                                     \
+	OPCODE(ADD, NONE)                                                                         \
+	OPCODE(SUBTRACT, NONE)                                                                    \
+	OPCODE(MULTIPLY, NONE)                                                                    \
+	OPCODE(AND, NONE)                                                                         \
+	OPCODE(OR, NONE)                                                                          \
+	OPCODE(XOR, NONE)                                                                         \
+	OPCODE(SHIFT_LEFT, NONE)                                                                  \
+	OPCODE(SHIFT_RIGHT, NONE)                                                                 \
+	OPCODE(MINIMUM, NONE)                                                                     \
+	OPCODE(RESIZE, NONE) /* from one integer type to another */                               \
+	OPCODE(PACK, NONE)   /* low half, high half */                                            \
+	OPCODE(HIGH_HALF, NONE)                                                                   \
+	OPCODE(SELECT, NONE)	   /* if true, if false, predicate */                             \
+	OPCODE(BELOW, NONE)	   /* integer < or >= */                                          \
+	OPCODE(ABOVE, NONE)	   /* integer > or <= */                                          \
+	OPCODE(SERVICE, WRITES)	   /* a row that each active thread runs for its effect */        \
+	OPCODE(NATIVE, NONE)	   /* inline PTX; ptx is the opcode */                            \
+	OPCODE(MATRIX, WRITES)	   /* inline PTX for a warp; bits counts its results */           \
+	OPCODE(PARAMETER, NONE)	   /* bits is its offset */                                       \
+	OPCODE(LOAD, READS)	   /* address; access */                                          \
+	OPCODE(STORE, WRITES)	   /* address, elements; access */                                \
+	OPCODE(ATOMIC, WRITES)	   /* address, the row's other operands; access */                \
+	OPCODE(CLOCK, WRITES)	   /* bits is 1 for nanoseconds rather than cycles */             \
+	OPCODE(FENCE, WRITES)	   /* bits is 1 if it reaches beyond the block */                 \
+	OPCODE(SLEEP, WRITES)	   /* nanoseconds */                                              \
+	OPCODE(GIVE_WAY, WRITES)   /* to the other lanes of a warp, with inline PTX */            \
+	OPCODE(BEGIN_WAIT, WRITES) /* before a loop that may wait */                              \
+	OPCODE(FAULT, WRITES)	   /* bits is an enum device_fault */                             \
+	/* The first operand of these is the mask of lanes that take part. */                     \
+	OPCODE(WARP_SYNC, WRITES)                                                                 \
+	OPCODE(BALLOT, WRITES) /* members, predicate */                                           \
+	OPCODE(PERMUTE,                                                                           \
+	       WRITES) /* members, value, the lane to read; or as shfl, with its mode in ptx */   \
+	OPCODE(MATCH, WRITES)  /* members, value; the members that hold the same */               \
+	OPCODE(REDUCE, WRITES) /* members, value; bits is an enum reduction */                    \
+	OPCODE(ACTIVE_MASK, READS)                                                                \
+	OPCODE(BARRIER, WRITES) /* in the thread form: id, threads or 0, vote; gives the votes */ \
+	/* Its bits are 1 if every thread is at this very barrier. */                             \
+	OPCODE(BARRIER_ARRIVE, WRITES) /* id, threads or 0, vote; gives a ticket */               \
+	OPCODE(BARRIER_PASSED, WRITES) /* id, ticket */                                           \
+	OPCODE(BARRIER_VOTES, READS)   /* id; how many threads voted true */                      \
+				       /* For independent lanes: see passes/independence.c. */    \
+	OPCODE(OFFER, WRITES)	       /* value */                                                \
+	OPCODE(OFFERED, READS)                                                                    \
+	OPCODE(KEEP, READS) /* value */                                                           \
+			    /* One of these ends each block. */                                   \
+	OPCODE(JUMP, WRITES)                                                                      \
+	OPCODE(YIELD, WRITES)	  /* a jump, after the other groups of threads have had a turn */ \
+	OPCODE(WARP_WAIT, WRITES) /* members; a jump, once they have all come to such a wait */   \
+	OPCODE(BRANCH, WRITES)	  /* predicate; to the first successor if it is true */           \
 	OPCODE(RETURN, WRITES)
 
 #define OPCODE_ID(id, effect) OP_##id,
@@ -250,8 +251,9 @@ struct value {
 	const struct operation_row *operation;
 	enum type main_type;
 	enum type source_type;
-	const char *modifier;
-	bool flushes; /* it has .ftz */
+	enum modifier modifier;
+	bool flushes;	 /* it has .ftz */
+	const char *ptx; /* what lowering gives of the text of inline PTX */
 
 	/* Set by passes. */
 	struct value *replacement;

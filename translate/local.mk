@@ -1,6 +1,7 @@
 # Link libbase after this.
 noinst_LTLIBRARIES += translate/libtranslate.la
 translate_libtranslate_la_SOURCES = \
+	$(operation_rows) \
 	translate/abi/services.h \
 	translate/abi/texture.h \
 	translate/builder.c \
@@ -77,15 +78,11 @@ translate_libtranslate_la_SOURCES = \
 	translate/lower/variable.c \
 	translate/lower/video.c \
 	translate/lower/warp.c \
+	translate/modifiers.h \
 	translate/module.h \
 	translate/operations.c \
 	translate/operations.def \
 	translate/operations.h \
-	translate/operations/atomic.def \
-	translate/operations/convert.def \
-	translate/operations/float.def \
-	translate/operations/integer.def \
-	translate/operations/matrix.def \
 	translate/passes/access-hints.c \
 	translate/passes/arrays.c \
 	translate/passes/block-memory.c \
@@ -143,14 +140,21 @@ translate_libtranslate_la_SOURCES = \
 	translate/ptx/parse.h \
 	translate/ptx/scope.c \
 	translate/ptx/syntax.h \
-	translate/services.def \
 	translate/translate.c \
 	translate/translate.h \
 	translate/translation.c \
 	translate/translation.h \
 	translate/types.c \
 	translate/types.h
-nodist_translate_libtranslate_la_SOURCES = translate/device.inc
+nodist_translate_libtranslate_la_SOURCES = $(generated_for_translator)
+
+operation_rows = \
+	translate/operations/atomic.def \
+	translate/operations/convert.def \
+	translate/operations/float.def \
+	translate/operations/integer.def \
+	translate/operations/matrix.def \
+	translate/operations/services.def
 
 device_functions = \
 	translate/device/access-patterns.cl \
@@ -178,5 +182,11 @@ translate/device.inc: translate/embed.awk $(device_functions)
 		(cd $(srcdir) && $(AWK) -f translate/embed.awk $(device_functions)) >$@.new && \
 		mv $@.new $@
 
-BUILT_SOURCES += translate/device.inc
-CLEANFILES += translate/device.inc
+translate/operations.inc: translate/operations.awk $(operation_rows)
+	$(AM_V_GEN)$(MKDIR_P) translate && \
+		(cd $(srcdir) && $(AWK) -f translate/operations.awk $(operation_rows)) >$@.new && \
+		mv $@.new $@
+
+generated_for_translator = translate/device.inc translate/operations.inc
+BUILT_SOURCES += $(generated_for_translator)
+CLEANFILES += $(generated_for_translator)

@@ -19,64 +19,91 @@
 #define SCALES_WITH(operands) .scaling_operands = operands
 #define IN_MODE(effect) .in_flushing_mode = MODE_##effect
 #define BY_LANE .by_lane = true
+#define OPTIONAL .is_optional = true
+#define AND(modifier) .also = MODIFIER_##modifier
 
-#define ROW(row_name, row_modifiers, row_types, row_signature, ...) \
-	{ .name = row_name,                                         \
-	  .modifiers = row_modifiers,                               \
-	  .types = row_types,                                       \
-	  .signature = row_signature,                               \
+#define MODIFIERS(...) MODIFIERS_PADDED(__VA_ARGS__, none, none, none, none)
+#define MODIFIERS_PADDED(first, second, third, fourth, excess, ...)    \
+	{                                                              \
+		MODIFIER_##first, MODIFIER_##second, MODIFIER_##third, \
+			MODIFIER_##fourth PADDING_##excess             \
+	}
+#define PADDING_none /* any other does not compile */
+
+#define ROW(name, list, row_types, row_signature, ...) \
+	{ .id = OPERATION_##name,                      \
+	  .modifiers = MODIFIERS list,                 \
+	  .types = row_types,                          \
+	  .signature = row_signature,                  \
 	  .expression = __VA_ARGS__ },
-#define ROW_FROM(row_name, row_modifiers, row_types, sources, row_signature, ...) \
-	ROW(row_name, row_modifiers, row_types, row_signature, __VA_ARGS__, .source_types = sources)
+#define ROW_FROM(name, list, row_types, sources, row_signature, ...) \
+	ROW(name, list, row_types, row_signature, __VA_ARGS__, .source_types = sources)
 
 const struct operation_row operations[] = {
 #include "translate/operations.def"
-#include "translate/services.def"
 };
 
-const size_t operation_count = ARRAY_SIZE(operations);
+#define OPERATION(name) #name,
+const char *const operation_names[OPERATION_COUNT] = {
+#include "translate/operations.inc"
+};
 
-static bool types_match(const struct operation_row *row, const struct mnemonic *mnemonic)
+#define MODIFIER_NAME(name) #name,
+const char *const modifier_names[MODIFIER_COUNT] = { "", FOR_EACH_MODIFIER(MODIFIER_NAME) };
+
+static bool types_match(const struct operation_row *row, enum type type, enum type source_type)
 {
 	uint32_t sources = row->source_types ? row->source_types : ONLY(NONE);
 
-	return mnemonic->type_count <= 2 && (row->types >> mnemonic->types[0] & 1) &&
-	       (sources >> mnemonic->types[1] & 1);
+	return (row->types >> type & 1) && (sources >> source_type & 1);
 }
 
-static bool modifiers_match(const struct operation_row *row, struct mnemonic rest,
-			    struct operation_choice *choice)
+static bool take(struct operation_request *request, enum modifier modifier)
 {
-	*choice =
-		(struct operation_choice){ row, rest.types[0], rest.types[1], NULL, false, false };
-
-	for (const char *list = row->modifiers; *list;) {
-		bool optional = *list == '?';
-		const char *modifier = mnemonic_take(&rest, list + optional);
-
-		if (!modifier && !optional)
-			return false;
-		if (list == row->modifiers)
-			choice->modifier = modifier;
-		list += strcspn(list, " ");
-		list += *list == ' ';
-	}
-	if (row->flushes && (rest.types[0] == TYPE_F32 || rest.types[1] == TYPE_F32))
-		choice->flush = mnemonic_take(&rest, "ftz");
-	if (row->saturates)
-		choice->saturate = mnemonic_take(&rest, "sat");
-	return rest.modifier_count == 0;
-}
-
-bool operation_choose(const struct mnemonic *mnemonic, struct operation_choice *choice)
-{
-	const char *name = mnemonic->name;
-
-	for (const struct operation_row *row = operations; row < operations + operation_count;
-	     row++)
-		if (row->name[0] == name[0] && types_match(row, mnemonic) &&
-		    !strcmp(row->name, name) && modifiers_match(row, *mnemonic, choice))
+	for (size_t i = 0; i < REQUEST_MODIFIERS; i++)
+		if (request->modifiers[i] == modifier) {
+			request->modifiers[i] = MODIFIER_none;
 			return true;
+		}
+	return false;
+}
+
+/* Fill in the rest of a CHOICE that has its row and its types. */
+static bool modifiers_match(struct operation_request rest, struct operation_choice *choice)
+{
+	const struct operation_row *row = choice->operation;
+
+	for (size_t i = 0; i < ROW_MODIFIERS && row->modifiers[i] && !choice->modifier; i++)
+		if (take(&rest, row->modifiers[i]))
+			choice->modifier = row->modifiers[i];
+	if (row->modifiers[0] && !choice->modifier && !row->is_optional)
+		return false;
+	if (row->also && !take(&rest, row->also))
+		return false;
+	if (row->flushes && (choice->main_type == TYPE_F32 || choice->source_type == TYPE_F32))
+		choice->flush = take(&rest, MODIFIER_ftz);
+	if (row->saturates)
+		choice->saturate = take(&rest, MODIFIER_sat);
+	for (size_t i = 0; i < REQUEST_MODIFIERS; i++)
+		if (rest.modifiers[i])
+			return false;
+	return true;
+}
+
+bool operation_choose(struct operation_request request, enum type type, enum type source_type,
+		      struct operation_choice *choice)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
+		const struct operation_row *row = &operations[i];
+
+		if (row->id != request.id || !types_match(row, type, source_type))
+			continue;
+		*choice = (struct operation_choice){ .operation = row,
+						     .main_type = type,
+						     .source_type = source_type };
+		if (modifiers_match(request, choice))
+			return true;
+	}
 	return false;
 }
 

@@ -3,11 +3,37 @@
 #define COCL_TRANSLATE_OPERATIONS_H
 
 #include "translate/ir.h"
-#include "translate/ptx/mnemonic.h"
 
 enum {
-	OPERATION_OPERANDS = 8
+	OPERATION_OPERANDS = 8,
+	ROW_MODIFIERS = 4,
+	REQUEST_MODIFIERS = 3
 };
+
+#define OPERATION(name) OPERATION_##name,
+enum operation_id {
+#include "translate/operations.inc"
+	OPERATION_COUNT
+};
+#undef OPERATION
+
+extern const char *const operation_names[OPERATION_COUNT];
+
+/* What is wanted of the table, but for the types. */
+struct operation_request {
+	enum operation_id id;
+	enum modifier modifiers[REQUEST_MODIFIERS]; /* in any order */
+};
+
+/* DO(add) asks for add, and DO(setp, lt) for setp.lt. */
+#define DO(...) DO_PADDED(__VA_ARGS__, none, none, none)
+#define DO_PADDED(name, first, second, ...) \
+	((struct operation_request){ OPERATION_##name, { MODIFIER_##first, MODIFIER_##second } })
+
+static inline struct operation_request request_with(enum operation_id id, enum modifier modifier)
+{
+	return (struct operation_request){ id, { modifier } };
+}
 
 /* What a processor's flushing mode does to a row that works on floats: see passes/flushing.c. */
 enum mode_effect {
@@ -19,10 +45,12 @@ enum mode_effect {
 };
 
 struct operation_row {
-	const char *name;
-	const char *modifiers;
-	uint32_t types;	       /* a bit for each enum type that may come first */
-	uint32_t source_types; /* and second */
+	enum operation_id id;
+	enum modifier modifiers[ROW_MODIFIERS]; /* one of these must be present */
+	bool is_optional;			/* or none of them */
+	enum modifier also;			/* and this one too */
+	uint32_t types;				/* a bit for each enum type that may come first */
+	uint32_t source_types;			/* and second */
 	const char *signature;
 	const char *expression;
 	enum opcode op;		  /* OP_COMPUTE if it is not given */
@@ -35,20 +63,25 @@ struct operation_row {
 };
 
 extern const struct operation_row operations[];
-extern const size_t operation_count;
 
-/* A row, and what a mnemonic chose in it. */
+/* A row, and what a request chose in it. */
 struct operation_choice {
 	const struct operation_row *operation;
 	enum type main_type;
 	enum type source_type;
-	const char *modifier; /* the one that matched the row's first list */
+	enum modifier modifier; /* the one of the row's list */
 	bool flush;
 	bool saturate;
 };
 
-/* Find the first row that accounts for every part of MNEMONIC. */
-bool operation_choose(const struct mnemonic *mnemonic, struct operation_choice *choice);
+/* Find the first row that accounts for every part of REQUEST. */
+bool operation_choose(struct operation_request request, enum type type, enum type source_type,
+		      struct operation_choice *choice);
+
+static inline bool computes(const struct value *value, enum operation_id id)
+{
+	return value->operation && value->operation->id == id;
+}
 
 uint32_t operation_operand_count(const struct operation_row *operation);
 

@@ -38,7 +38,7 @@ static void emit_native(struct emitter *emitter, const struct value *value)
 		inputs = TEXT(emitter, "%s, %s", inputs,
 			      input_text(emitter, value->operands[i], value->source_type));
 	}
-	emit_line(emitter, "asm(\"%s %s;\" : %s : %s);", value->modifier, places,
+	emit_line(emitter, "asm(\"%s %s;\" : %s : %s);", value->ptx, places,
 		  output_text(emitter, value), inputs);
 }
 
@@ -58,7 +58,7 @@ static void emit_matrix(struct emitter *emitter, const struct value *value)
 	for (uint32_t i = 0; i < value->operand_count; i++)
 		inputs = TEXT(emitter, "%s%s%s", inputs, i ? ", " : "",
 			      input_text(emitter, value->operands[i], value->type));
-	emit_line(emitter, "asm volatile(\"%s;\" : %s : %s);", value->modifier, outputs, inputs);
+	emit_line(emitter, "asm volatile(\"%s;\" : %s : %s);", value->ptx, outputs, inputs);
 }
 
 static void emit_barrier(struct emitter *emitter, const struct value *barrier)
@@ -86,11 +86,11 @@ static void emit_barrier(struct emitter *emitter, const struct value *barrier)
 		emit_line(
 			emitter,
 			"asm volatile(\"{ .reg .pred p; setp.ne.u32 p, %%3, 0; %s.u32 %%0, %s, p; }\" : %s : %s, %s : \"memory\");",
-			barrier->modifier, operands, output_text(emitter, barrier), inputs,
+			barrier->ptx, operands, output_text(emitter, barrier), inputs,
 			input_text(emitter, barrier->operands[2], TYPE_PRED));
 	else
-		emit_line(emitter, "asm volatile(\"%s %s;\" : : %s : \"memory\");",
-			  barrier->modifier, operands, inputs);
+		emit_line(emitter, "asm volatile(\"%s %s;\" : : %s : \"memory\");", barrier->ptx,
+			  operands, inputs);
 }
 
 static void emit_reduction(struct emitter *emitter, const struct value *value)
@@ -107,17 +107,18 @@ static void emit_reduction(struct emitter *emitter, const struct value *value)
 bool emit_inline_atomic(struct emitter *emitter, const struct value *atomic, struct place place,
 			const char *const *operands)
 {
-	const char *action =
-		is_one_of(atomic->modifier, "add|add_flushing") ? "add" : atomic->modifier;
-	bool is_native = type_is_float(atomic->main_type) ? !strcmp(action, "add")
-							  : is_one_of(action, "inc|dec");
+	enum modifier kind =
+		atomic->modifier == MODIFIER_add_flushing ? MODIFIER_add : atomic->modifier;
+	bool is_native = type_is_float(atomic->main_type)
+				 ? kind == MODIFIER_add
+				 : kind == MODIFIER_inc || kind == MODIFIER_dec;
 
 	if (emitter->kernel->strategy.variant != VARIANT_THREAD_PTX || !is_native)
 		return false;
 	emit_line(
 		emitter,
 		"asm volatile(\"atom.%s.%s.%s %%0, [%%1], %%2;\" : %s : \"l\"((ulong)(%s)), \"%s\"(%s) : \"memory\");",
-		strcmp(place.qualifier, "local") != 0 ? "global" : "shared", action,
+		strcmp(place.qualifier, "local") != 0 ? "global" : "shared", modifier_names[kind],
 		type_facts[atomic->main_type].name, output_text(emitter, atomic), place.address,
 		constraint(atomic->type), operands[1]);
 	return true;
@@ -128,7 +129,7 @@ static void emit_shuffle(struct emitter *emitter, const struct value *value)
 	emit_line(
 		emitter,
 		"asm volatile(\"shfl.sync.%s.b32 %%0, %%1, %%2, %%3, %%4;\" : %s : %s, %s, %s, %s);",
-		value->modifier, output_text(emitter, value),
+		value->ptx, output_text(emitter, value),
 		input_text(emitter, value->operands[1], TYPE_U32),
 		input_text(emitter, value->operands[2], TYPE_U32),
 		input_text(emitter, value->operands[3], TYPE_U32),
@@ -186,7 +187,7 @@ bool emit_inline_ptx(struct emitter *emitter, const struct value *value)
 	case OP_BALLOT:
 	case OP_MATCH:
 	case OP_PERMUTE:
-		if (value->op == OP_PERMUTE && value->modifier)
+		if (value->op == OP_PERMUTE && value->ptx)
 			emit_shuffle(emitter, value);
 		else
 			emit_definition(emitter, value, SCALAR, exchange_text(emitter, value));

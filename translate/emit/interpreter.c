@@ -72,8 +72,9 @@ static const char *kind_key(struct emitter *emitter, const struct value *value)
 			 value->access.is_volatile << 16;
 	key = TEXT(emitter, "%d %d %td %d %d %s %d %" PRIx64, value->op, value->type,
 		   value->operation ? (const char *)value->operation - (const char *)operations : 0,
-		   value->main_type, value->source_type, value->modifier ? value->modifier : "",
-		   value->flushes, detail);
+		   value->main_type, value->source_type,
+		   value->ptx ? value->ptx : modifier_names[value->modifier], value->flushes,
+		   detail);
 	for (uint32_t i = 0; i < value->operand_count; i++)
 		key = TEXT(emitter, "%s %u", key, type_bits(value->operands[i]->type));
 	return key;

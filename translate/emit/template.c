@@ -57,7 +57,7 @@ const char *operation_text(struct emitter *emitter, const struct value *value,
 		.type = value->main_type,
 		.source_type = value->source_type,
 		.width = part == SCALAR ? "" : "16",
-		.modifier = value->modifier,
+		.modifier = modifier_names[value->modifier],
 	};
 	struct buffer *out = emitter->out;
 	size_t start = out->size;

@@ -15,14 +15,14 @@ static struct value *compute_choice(struct lowering *lowering,
 	return build_choice(lowering->builder, choice, inputs);
 }
 
-void lower_compute(struct lowering *lowering)
+static void lower_operation(struct lowering *lowering, enum operation_id id)
 {
 	if (working_type(lowering->mnemonic.types[0]) != lowering->mnemonic.types[0]) {
-		lower_by_element(lowering);
+		lower_by_element(lowering, id);
 		return;
 	}
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, id);
 	uint32_t count = operation_operand_count(choice.operation) + 1;
 
 	expect_operands(lowering, count, count);
@@ -34,6 +34,11 @@ void lower_compute(struct lowering *lowering)
 		     choice.operation->signature[0] == 'U' ? choice.main_type : value->type, value);
 }
 
+void lower_compute(struct lowering *lowering)
+{
+	lower_operation(lowering, operation_named(lowering->mnemonic.name));
+}
+
 /* CARRY is the predicate that is added in, or NULL. */
 static struct value *add_with_carry(struct lowering *lowering, enum type type, struct value *left,
 				    struct value *right, struct value *carry, bool carry_out)
@@ -42,17 +47,18 @@ static struct value *add_with_carry(struct lowering *lowering, enum type type, s
 
 	type = type_unsigned(type_bits(type));
 
-	struct value *result = COMPUTE(builder, "add", type, left, right);
-	struct value *wrapped = COMPUTE(builder, "setp.lt", type, result, left);
+	struct value *result = COMPUTE(builder, DO(add), type, left, right);
+	struct value *wrapped = COMPUTE(builder, DO(setp, lt), type, result, left);
 
 	if (carry) {
 		struct value *partial = result;
-		struct value *one = COMPUTE(builder, "selp", type, build_constant(builder, type, 1),
-					    build_constant(builder, type, 0), carry);
+		struct value *one =
+			COMPUTE(builder, DO(selp), type, build_constant(builder, type, 1),
+				build_constant(builder, type, 0), carry);
 
-		result = COMPUTE(builder, "add", type, partial, one);
-		wrapped = COMPUTE(builder, "or", TYPE_PRED, wrapped,
-				  COMPUTE(builder, "setp.lt", type, result, partial));
+		result = COMPUTE(builder, DO(add), type, partial, one);
+		wrapped = COMPUTE(builder, DO(or), TYPE_PRED, wrapped,
+				  COMPUTE(builder, DO(setp, lt), type, result, partial));
 	}
 	if (carry_out)
 		write_register(lowering, lowering->carry, wrapped);
@@ -83,19 +89,19 @@ void lower_add(struct lowering *lowering)
 	/* A GPU subtracts by adding the complement, so its flag is set where nothing is borrowed.
 	 */
 	if (name[0] == 's') {
-		right = COMPUTE(lowering->builder, "not", type, right);
+		right = COMPUTE(lowering->builder, DO(not ), type, right);
 		carry = carry ? carry : build_constant(lowering->builder, TYPE_PRED, 1);
 	}
 	write_result(lowering, type, add_with_carry(lowering, type, left, right, carry, carry_out));
 }
 
 /* The product of the second and third operands, in the part that the modifiers name. */
-static struct value *multiply(struct lowering *lowering)
+static struct value *multiply(struct lowering *lowering, enum operation_id id)
 {
 	struct builder *builder = lowering->builder;
 
 	if (!take_modifier(lowering, "wide")) {
-		struct operation_choice choice = take_operation(lowering);
+		struct operation_choice choice = take_operation(lowering, id);
 
 		return compute_choice(lowering, &choice);
 	}
@@ -109,7 +115,7 @@ static struct value *multiply(struct lowering *lowering)
 	struct value *left = build_resize(builder, read_at(lowering, 1, type), type, bits);
 	struct value *right = build_resize(builder, read_at(lowering, 2, type), type, bits);
 
-	return COMPUTE(builder, "mul.lo", type_unsigned(bits), left, right);
+	return COMPUTE(builder, DO(mul, lo), type_unsigned(bits), left, right);
 }
 
 void lower_multiply(struct lowering *lowering)
@@ -120,7 +126,7 @@ void lower_multiply(struct lowering *lowering)
 	}
 	expect_operands(lowering, 3, 3);
 
-	struct value *product = multiply(lowering);
+	struct value *product = multiply(lowering, OPERATION_mul);
 
 	write_result(lowering, product->type, product);
 }
@@ -130,8 +136,7 @@ void lower_multiply_add(struct lowering *lowering)
 	struct mnemonic *mnemonic = &lowering->mnemonic;
 
 	if (type_is_float(mnemonic->types[0]) && !strcmp(mnemonic->name, "mad")) {
-		mnemonic->name = "fma";
-		lower_compute(lowering);
+		lower_operation(lowering, OPERATION_fma);
 		return;
 	}
 
@@ -142,9 +147,9 @@ void lower_multiply_add(struct lowering *lowering)
 	if (!type_is_integer(mnemonic->types[0]))
 		fail_unsupported(lowering);
 	expect_operands(lowering, 4, 4);
-	mnemonic->name = !strcmp(mnemonic->name, "mad24") ? "mul24" : "mul";
 
-	struct value *product = multiply(lowering);
+	struct value *product = multiply(
+		lowering, !strcmp(mnemonic->name, "mad24") ? OPERATION_mul24 : OPERATION_mul);
 	enum type type = type_signed(type_bits(product->type));
 	struct value *addend = read_at(lowering, 3, type);
 	struct value *sum;
@@ -154,7 +159,7 @@ void lower_multiply_add(struct lowering *lowering)
 			lowering, type, product, addend,
 			carry_in ? build_get(lowering->builder, lowering->carry) : NULL, carry_out);
 	else
-		sum = COMPUTE(lowering->builder, saturate ? "add.sat" : "add", type, product,
+		sum = COMPUTE(lowering->builder, saturate ? DO(add, sat) : DO(add), type, product,
 			      addend);
 	write_result(lowering, type, sum);
 }
@@ -163,7 +168,8 @@ void lower_multiply_add(struct lowering *lowering)
 void lower_shift(struct lowering *lowering)
 {
 	struct builder *builder = lowering->builder;
-	const char *opcode = !strcmp(lowering->mnemonic.name, "shl") ? "_shl" : "_shr";
+	struct operation_request shift =
+		!strcmp(lowering->mnemonic.name, "shl") ? DO(_shl) : DO(_shr);
 	enum type type = take_type(lowering);
 
 	if (!type_is_integer(type) || type_bits(type) < 16)
@@ -171,11 +177,11 @@ void lower_shift(struct lowering *lowering)
 	expect_operands(lowering, 3, 3);
 
 	struct value *value = read_at(lowering, 1, type);
-	struct value *count = build_with_constant(builder, "min", TYPE_U32,
+	struct value *count = build_with_constant(builder, DO(min), TYPE_U32,
 						  read_at(lowering, 2, TYPE_U32), type_bits(type));
 
 	write_result(lowering, type,
-		     COMPUTE(builder, opcode, type, value,
+		     COMPUTE(builder, shift, type, value,
 			     build_zero_resize(builder, count, type_bits(type))));
 }
 
@@ -187,9 +193,8 @@ void lower_reciprocal(struct lowering *lowering)
 		return;
 	}
 	expect_operands(lowering, 2, 2);
-	lowering->mnemonic.name = "div";
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION_div);
 	enum type type = choice.main_type;
 
 	if (!type_is_float(type))
@@ -215,11 +220,12 @@ void lower_truth_table(struct lowering *lowering)
 	}
 	expect_operands(lowering, 6, 6);
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION_lop3);
 	struct value *result = compute_choice(lowering, &choice);
 	struct value *predicate =
-		COMPUTE(builder, combination, TYPE_PRED, read_at(lowering, 5, TYPE_PRED),
-			build_with_constant(builder, "setp.ne", TYPE_U32, result, 0));
+		COMPUTE(builder, !strcmp(combination, "and") ? DO(and) : DO(or), TYPE_PRED,
+			read_at(lowering, 5, TYPE_PRED),
+			build_with_constant(builder, DO(setp, ne), TYPE_U32, result, 0));
 
 	write_operand(lowering, write_paired_predicate(lowering, predicate), TYPE_U32, result);
 }

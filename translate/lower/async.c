@@ -10,7 +10,7 @@ static struct address address_plus(struct builder *builder, struct address addre
 {
 	uint32_t bits = type_bits(address.value->type);
 
-	address.value = COMPUTE(builder, "add", type_unsigned(bits), address.value,
+	address.value = COMPUTE(builder, DO(add), type_unsigned(bits), address.value,
 				build_zero_resize(builder, offset, bits));
 	return address;
 }
@@ -47,10 +47,10 @@ static void copy_and_pad(struct lowering *lowering, struct address to, struct ad
 	struct block *after = block_create(lowering->kernel);
 	struct counted_loop loop;
 
-	build_branch(
-		builder,
-		build_with_constant(builder, "setp.ge", TYPE_U32, size, count * sizeof(uint32_t)),
-		whole, partial);
+	build_branch(builder,
+		     build_with_constant(builder, DO(setp, ge), TYPE_U32, size,
+					 count * sizeof(uint32_t)),
+		     whole, partial);
 	start_block(lowering, whole);
 	copy_words(builder, to, from, count);
 	build_jump(builder, after);
@@ -90,7 +90,7 @@ static void lower_copy(struct lowering *lowering)
 	if (!is_constant(bytes) || (bytes->bits != 4 && bytes->bits != 8 && bytes->bits != 16))
 		fail_statement(lowering, "the size must be 4, 8 or 16");
 	if (size->type == TYPE_PRED)
-		size = COMPUTE(builder, "selp", TYPE_U32, build_constant(builder, TYPE_U32, 0),
+		size = COMPUTE(builder, DO(selp), TYPE_U32, build_constant(builder, TYPE_U32, 0),
 			       bytes, size);
 	if (is_constant(size) && size->bits == bytes->bits)
 		copy_words(builder, to, from, (uint8_t)(bytes->bits / 4));
@@ -119,8 +119,8 @@ static void lower_bulk_copy(struct lowering *lowering)
 	struct address global = read_global_address(lowering, inward);
 	struct value *size = read_at(lowering, 2, TYPE_U32);
 	struct value *step = counted_loop_open(
-		lowering, &loop, build_with_constant(builder, "div", TYPE_U32, size, BULK_STEP));
-	struct value *offset = build_with_constant(builder, "mul.lo", TYPE_U32, step, BULK_STEP);
+		lowering, &loop, build_with_constant(builder, DO(div), TYPE_U32, size, BULK_STEP));
+	struct value *offset = build_with_constant(builder, DO(mul, lo), TYPE_U32, step, BULK_STEP);
 
 	shared = address_plus(builder, shared, offset);
 	global = address_plus(builder, global, offset);

@@ -10,10 +10,10 @@ static struct value *make_atomic(struct value *value, enum space space)
 	return value;
 }
 
-struct value *build_atomic(struct builder *builder, const char *opcode, enum type type,
-			   struct address address, struct value *operand)
+struct value *build_atomic(struct builder *builder, struct operation_request request,
+			   enum type type, struct address address, struct value *operand)
 {
-	return make_atomic(COMPUTE(builder, opcode, type, address.value, operand), address.space);
+	return make_atomic(COMPUTE(builder, request, type, address.value, operand), address.space);
 }
 
 /* A float added in global memory is flushed to zero if it is subnormal; in shared memory, not. */
@@ -23,11 +23,12 @@ static struct value *add_float(struct lowering *lowering, struct address address
 	struct builder *builder = lowering->builder;
 
 	if (address.space != SPACE_GENERIC)
-		return build_atomic(
-			builder, address.space == SPACE_SHARED ? "_atom.add" : "_atom.add_flushing",
-			TYPE_F32, address, addend);
+		return build_atomic(builder,
+				    address.space == SPACE_SHARED ? DO(_atom, add)
+								  : DO(_atom, add_flushing),
+				    TYPE_F32, address, addend);
 
-	struct value *offset = COMPUTE(builder, "sub", TYPE_U64, address.value,
+	struct value *offset = COMPUTE(builder, DO(sub), TYPE_U64, address.value,
 				       space_window(lowering, SPACE_SHARED));
 	const struct address places[] = {
 		{ SPACE_SHARED, build_zero_resize(builder, offset, 32) },
@@ -80,10 +81,7 @@ void lower_atomic(struct lowering *lowering)
 	struct address address =
 		read_address(lowering, operand_at(lowering, has_result), take_space(lowering));
 	struct value *old[ELEMENT_LIMIT];
-
-	lowering->mnemonic.name = "_atom";
-
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION__atom);
 	uint32_t operand_count = has_result + operation_operand_count(choice.operation) + hints;
 
 	expect_operands(lowering, operand_count, operand_count);

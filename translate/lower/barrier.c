@@ -68,14 +68,14 @@ static struct barrier read_barrier(struct lowering *lowering)
 
 	expect_operands(lowering, least + !strcmp(barrier.action, "arrive"), least + 1);
 	barrier.has_count = lowering->statement->operands.count > least;
-	barrier.id = build_with_constant(builder, "and", TYPE_U32,
+	barrier.id = build_with_constant(builder, DO(and), TYPE_U32,
 					 read_at(lowering, first, TYPE_U32), BARRIER_COUNT - 1);
 	barrier.threads = barrier.has_count ? read_at(lowering, first + 1, TYPE_U32)
 					    : build_constant(builder, TYPE_U32, 0);
 	barrier.vote = barrier.reduction ? read_at(lowering, 2 + barrier.has_count, TYPE_PRED)
 					 : build_constant(builder, TYPE_PRED, 0);
 	if (barrier.reduction && !strcmp(barrier.reduction, "and"))
-		barrier.vote = COMPUTE(builder, "not", TYPE_PRED, barrier.vote);
+		barrier.vote = COMPUTE(builder, DO(not ), TYPE_PRED, barrier.vote);
 	return barrier;
 }
 
@@ -90,8 +90,8 @@ static struct value *build_thread_barrier(struct lowering *lowering, const struc
 		      OPERANDS(barrier->id, barrier->threads, barrier->vote));
 
 	/* Never .aligned: the device's compiler may copy it onto the two sides of a branch. */
-	votes->modifier = translation_printf(lowering->translation, "barrier.%s",
-					     barrier->reduction ? "red.popc" : barrier->action);
+	votes->ptx = translation_printf(lowering->translation, "barrier.%s",
+					barrier->reduction ? "red.popc" : barrier->action);
 	votes->bits = barrier->is_aligned && !barrier->has_count && !barrier->reduction;
 	return votes;
 }
@@ -134,8 +134,8 @@ void lower_barrier(struct lowering *lowering)
 		return;
 	if (strcmp(barrier.reduction, "popc") != 0)
 		result = build_with_constant(lowering->builder,
-					     !strcmp(barrier.reduction, "and") ? "setp.eq"
-									       : "setp.ne",
+					     !strcmp(barrier.reduction, "and") ? DO(setp, eq)
+									       : DO(setp, ne),
 					     TYPE_U32, result, 0);
 	if (take_type(lowering) != result->type)
 		fail_unsupported(lowering);

@@ -21,20 +21,20 @@ static struct value *lower_printf(struct lowering *lowering, struct value *const
 	struct ir_register *message = register_create(lowering->kernel, TYPE_U64);
 
 	build_set(builder, message,
-		  COMPUTE(builder, "_print_begin", TYPE_U64, arguments[0], arguments[1]));
+		  COMPUTE(builder, DO(_print_begin), TYPE_U64, arguments[0], arguments[1]));
 	build_set(builder, byte, build_constant(builder, TYPE_U32, 0));
 	build_jump(builder, step);
 
 	start_block(lowering, step);
 	build_set(builder, answer,
-		  COMPUTE(builder, "_print_step", TYPE_U64, build_get(builder, message),
+		  COMPUTE(builder, DO(_print_step), TYPE_U64, build_get(builder, message),
 			  build_get(builder, byte)));
 
-	struct value *rank = build_with_constant(builder, "add", TYPE_U64,
+	struct value *rank = build_with_constant(builder, DO(add), TYPE_U64,
 						 build_get(builder, answer), -LEAST_PRINT_RESULT);
 
 	build_branch(builder,
-		     build_with_constant(builder, "setp.lt", TYPE_U64, rank, PRINT_RESULT_COUNT),
+		     build_with_constant(builder, DO(setp, lt), TYPE_U64, rank, PRINT_RESULT_COUNT),
 		     done, feed);
 
 	start_block(lowering, feed);
@@ -55,8 +55,8 @@ static struct value *add_field(struct lowering *lowering, struct value *low, con
 {
 	struct builder *builder = lowering->builder;
 
-	return COMPUTE(builder, "or", TYPE_U32, low,
-		       build_with_constant(builder, "_shl", TYPE_U32,
+	return COMPUTE(builder, DO(or), TYPE_U32, low,
+		       build_with_constant(builder, DO(_shl), TYPE_U32,
 					   read_special_register(lowering, name), shift));
 }
 
@@ -71,7 +71,7 @@ static struct value *lower_failed_assertion(struct lowering *lowering,
 	block = add_field(lowering, block, "%ctaid.z", 16);
 	thread = add_field(lowering, thread, "%tid.y", 10);
 	thread = add_field(lowering, thread, "%tid.z", 20);
-	COMPUTE(lowering->builder, "_assert", TYPE_U32, arguments[0], arguments[1], arguments[3],
+	COMPUTE(lowering->builder, DO(_assert), TYPE_U32, arguments[0], arguments[1], arguments[3],
 		arguments[2], block_x, block, thread);
 	build_fault(lowering, FAULT_ASSERT);
 	return NULL;
@@ -79,18 +79,18 @@ static struct value *lower_failed_assertion(struct lowering *lowering,
 
 static struct value *lower_malloc(struct lowering *lowering, struct value *const *arguments)
 {
-	return COMPUTE(lowering->builder, "_malloc", TYPE_U64, arguments[0],
+	return COMPUTE(lowering->builder, DO(_malloc), TYPE_U64, arguments[0],
 		       build_constant(lowering->builder, TYPE_U64, 1));
 }
 
 static struct value *lower_aligned_malloc(struct lowering *lowering, struct value *const *arguments)
 {
-	return COMPUTE(lowering->builder, "_malloc", TYPE_U64, arguments[0], arguments[1]);
+	return COMPUTE(lowering->builder, DO(_malloc), TYPE_U64, arguments[0], arguments[1]);
 }
 
 static struct value *lower_free(struct lowering *lowering, struct value *const *arguments)
 {
-	return COMPUTE(lowering->builder, "_free", TYPE_U32, arguments[0]);
+	return COMPUTE(lowering->builder, DO(_free), TYPE_U32, arguments[0]);
 }
 
 static const struct builtin builtins[] = {

@@ -320,7 +320,7 @@ static void call_through_pointer(struct lowering *lowering, const struct call *c
 		struct block *other = block_create(lowering->kernel);
 
 		build_branch(builder,
-			     build_with_constant(builder, "setp.eq", type, pointer,
+			     build_with_constant(builder, DO(setp, eq), type, pointer,
 						 function_address(symbols->items[i])),
 			     found, other);
 		start_block(lowering, found);

@@ -11,7 +11,7 @@ struct value *read_clock(struct builder *builder, const char *name)
 	if (time->bits)
 		builder->kernel->flags |= KERNEL_READS_TIMER;
 	if (strstr(name, "_hi"))
-		return COMPUTE(builder, "_high", TYPE_U64, time);
+		return COMPUTE(builder, DO(_high), TYPE_U64, time);
 	return is_one_of(name, "%clock|%globaltimer_lo") ? build_zero_resize(builder, time, 32)
 							 : time;
 }

@@ -13,14 +13,13 @@ static void compare(struct lowering *lowering, struct value **results)
 	bool flush = take_f16_flush(lowering, type);
 
 	expect_operands(lowering, logic ? 4 : 3, logic ? 4 : 3);
-	lowering->mnemonic.name = "setp";
 	lowering->mnemonic.types[0] = working_type(type);
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION_setp);
 
 	for (uint32_t i = 0; i < 2; i++) {
 		if (i == element_count(type)) {
-			results[i] = COMPUTE(builder, "not", TYPE_PRED, results[0]);
+			results[i] = COMPUTE(builder, DO(not ), TYPE_PRED, results[0]);
 			continue;
 		}
 
@@ -30,8 +29,8 @@ static void compare(struct lowering *lowering, struct value **results)
 		results[i] = build_choice(builder, &choice, OPERANDS(left, right));
 	}
 	for (uint32_t i = 0; logic && i < 2; i++)
-		results[i] = COMPUTE(builder, logic, TYPE_PRED, results[i],
-				     read_at(lowering, 3, TYPE_PRED));
+		results[i] = COMPUTE(builder, request_with(operation_named(logic), MODIFIER_none),
+				     TYPE_PRED, results[i], read_at(lowering, 3, TYPE_PRED));
 }
 
 void lower_compare(struct lowering *lowering)
@@ -66,7 +65,7 @@ void lower_set(struct lowering *lowering)
 	mnemonic->types[1] = TYPE_NONE;
 	compare(lowering, results);
 	for (uint32_t i = 0; i < element_count(source); i++)
-		results[i] = COMPUTE(builder, "selp", part, build_constant(builder, part, truth),
+		results[i] = COMPUTE(builder, DO(selp), part, build_constant(builder, part, truth),
 				     build_constant(builder, part, 0), results[i]);
 	write_result(lowering, type, build_elements(builder, source, results));
 }
@@ -74,7 +73,8 @@ void lower_set(struct lowering *lowering)
 void lower_select_by_sign(struct lowering *lowering)
 {
 	struct builder *builder = lowering->builder;
-	const char *opcode = take_modifier(lowering, "ftz") ? "setp.ge.ftz" : "setp.ge";
+	struct operation_request test =
+		take_modifier(lowering, "ftz") ? DO(setp, ge, ftz) : DO(setp, ge);
 	enum type type = lowering->mnemonic.types[0];
 	enum type sign_type = lowering->mnemonic.types[1];
 
@@ -88,9 +88,9 @@ void lower_select_by_sign(struct lowering *lowering)
 	struct value *first = read_at(lowering, 1, type);
 	struct value *second = read_at(lowering, 2, type);
 	struct value *not_negative =
-		build_with_constant(builder, opcode, sign_type, read_at(lowering, 3, sign_type), 0);
+		build_with_constant(builder, test, sign_type, read_at(lowering, 3, sign_type), 0);
 
-	write_result(lowering, type, COMPUTE(builder, "selp", type, first, second, not_negative));
+	write_result(lowering, type, COMPUTE(builder, DO(selp), type, first, second, not_negative));
 }
 
 struct extreme {
@@ -109,7 +109,7 @@ static struct value *read_sign(struct lowering *lowering, uint32_t operand, enum
 	struct value *element =
 		build_element(builder, read_at(lowering, operand, type), type, index);
 
-	return build_with_constant(builder, "_shl", TYPE_U32,
+	return build_with_constant(builder, DO(_shl), TYPE_U32,
 				   build_zero_resize(builder, element, 32),
 				   32 - type_bits(element->type));
 }
@@ -126,17 +126,17 @@ static struct value *extreme_element(struct lowering *lowering, const struct ext
 			read_element(lowering, i, extreme->type, index, extreme->flush);
 
 		if (extreme->multiplies_signs)
-			signs = COMPUTE(builder, "xor", TYPE_U32, signs,
+			signs = COMPUTE(builder, DO(xor), TYPE_U32, signs,
 					read_sign(lowering, i, extreme->type, index));
 		if (extreme->of_sizes)
-			input = COMPUTE(builder, "abs", TYPE_F32, input);
+			input = COMPUTE(builder, DO(abs), TYPE_F32, input);
 		result = result ? build_choice(builder, &extreme->choice, OPERANDS(result, input))
 				: input;
 	}
 	if (extreme->multiplies_signs)
-		result = COMPUTE(builder, "copysign", TYPE_F32, signs, result);
+		result = COMPUTE(builder, DO(copysign), TYPE_F32, signs, result);
 	return build_narrow(builder, result, type_element(extreme->type),
-			    &(struct narrowing){ .rounding = "rn" });
+			    &(struct narrowing){ .rounding = MODIFIER_rn });
 }
 
 void lower_extreme(struct lowering *lowering)
@@ -150,7 +150,7 @@ void lower_extreme(struct lowering *lowering)
 		extreme.of_sizes = take_modifier(lowering, "abs");
 		extreme.multiplies_signs = take_modifier(lowering, "xorsign");
 	}
-	extreme.choice = take_operation(lowering);
+	extreme.choice = take_operation(lowering, operation_named(lowering->mnemonic.name));
 	expect_operands(lowering, 3, extreme.type == TYPE_F32 ? 4 : 3);
 	for (uint32_t i = 0; i < element_count(extreme.type); i++)
 		results[i] = extreme_element(lowering, &extreme, i);

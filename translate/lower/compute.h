@@ -12,7 +12,7 @@ enum {
 
 /* How an f32 becomes a short float. */
 struct narrowing {
-	const char *rounding;
+	enum modifier rounding;
 	bool flush;
 	bool relu;
 	bool saturate;
@@ -42,7 +42,7 @@ struct value *read_element(struct lowering *lowering, uint32_t operand, enum typ
 bool take_f16_flush(struct lowering *lowering, enum type type);
 
 /* An instruction on pairs or short floats. */
-void lower_by_element(struct lowering *lowering);
+void lower_by_element(struct lowering *lowering, enum operation_id id);
 
 /* memory.c. Drop the modifiers that only steer caches; returns how many operands they bring. */
 uint32_t take_cache_hints(struct lowering *lowering);
@@ -63,8 +63,8 @@ void build_vector_store(struct builder *builder, struct value *address, struct a
 			enum type type, struct value *const *elements);
 
 /* atomic.c */
-struct value *build_atomic(struct builder *builder, const char *opcode, enum type type,
-			   struct address address, struct value *operand);
+struct value *build_atomic(struct builder *builder, struct operation_request request,
+			   enum type type, struct address address, struct value *operand);
 
 /* memory-barrier.c. What comes to an mbarrier; each may be NULL. */
 struct arrival {

@@ -1,13 +1,11 @@
 /* cvt. A short float goes by way of f32, and a float becomes whole before it becomes an integer. */
-#include <string.h>
-
 #include "translate/lower/compute.h"
 
 /* VALUE is whole, or its fraction is to be dropped. */
 static struct value *float_to_integer(struct builder *builder, struct value *value, enum type to,
 				      enum type from)
 {
-	struct value *result = build_from(builder, "_truncate", to, from, OPERANDS(value));
+	struct value *result = build_from(builder, DO(_truncate), to, from, OPERANDS(value));
 
 	if (from != TYPE_F64 && type_bits(to) != 64)
 		return result;
@@ -15,8 +13,8 @@ static struct value *float_to_integer(struct builder *builder, struct value *val
 	/* These give the top bit for NaN, where the others give zero. */
 	struct value *top_bit = build_constant(builder, to, UINT64_C(1) << (type_bits(to) - 1));
 
-	return COMPUTE(builder, "selp", to, top_bit, result,
-		       COMPUTE(builder, "testp.notanumber", from, value));
+	return COMPUTE(builder, DO(selp), to, top_bit, result,
+		       COMPUTE(builder, DO(testp, notanumber), from, value));
 }
 
 static struct value *convert_to_whole(struct lowering *lowering, enum type to, enum type from)
@@ -31,17 +29,17 @@ static struct value *convert_to_whole(struct lowering *lowering, enum type to, e
 	/* A conversion to an integer always saturates. */
 	if (to != from)
 		take_modifier(lowering, "sat");
-	mnemonic->name = "_round";
 	mnemonic->types[0] = working_type(from);
 	mnemonic->types[1] = TYPE_NONE;
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION__round);
 	struct value *value = read_element(lowering, 1, from, 0, false);
 
-	if (to == from || strcmp(choice.modifier, "rzi") != 0)
+	if (to == from || choice.modifier != MODIFIER_rzi)
 		value = build_choice(builder, &choice, OPERANDS(value));
 	if (to == from)
-		return build_narrow(builder, value, to, &(struct narrowing){ .rounding = "rn" });
+		return build_narrow(builder, value, to,
+				    &(struct narrowing){ .rounding = MODIFIER_rn });
 	return float_to_integer(builder, value, to, choice.main_type);
 }
 
@@ -52,7 +50,7 @@ static struct value *convert_from_short(struct lowering *lowering, enum type fro
 	expect_operands(lowering, 2, 2);
 	lowering->mnemonic.types[1] = TYPE_F32;
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, OPERATION_cvt);
 
 	return build_choice(lowering->builder, &choice,
 			    OPERANDS(read_element(lowering, 1, from, 0, false)));
@@ -60,23 +58,18 @@ static struct value *convert_from_short(struct lowering *lowering, enum type fro
 
 static struct narrowing take_conversion(struct lowering *lowering, enum type to, enum type from)
 {
-	struct narrowing narrowing = { .rounding = take_modifier(lowering, "rn|rz|rm|rp|rna") };
+	struct narrowing narrowing = { .rounding = modifier_named(
+					       take_modifier(lowering, "rn|rz|rm|rp|rna")) };
 
 	if (!narrowing.rounding && to != from)
 		fail_unsupported(lowering);
 	if (!narrowing.rounding)
-		narrowing.rounding = "rn";
+		narrowing.rounding = MODIFIER_rn;
 	narrowing.relu = take_modifier(lowering, "relu");
 	narrowing.saturate = take_modifier(lowering, "sat");
 	narrowing.keep_finite = take_modifier(lowering, "satfinite");
 	if (type_bits(type_element(to)) == 8 && !narrowing.keep_finite)
 		fail_unsupported(lowering);
-
-	/* This one has a row of its own, since it does not treat NaN as the others do. */
-	if (narrowing.keep_finite && !strcmp(narrowing.rounding, "rna")) {
-		narrowing.rounding = "rna.satfinite";
-		narrowing.keep_finite = false;
-	}
 	return narrowing;
 }
 
@@ -87,13 +80,13 @@ static struct value *narrow_number(struct builder *builder, struct value *value,
 		return build_narrow(builder, value, to, narrowing);
 
 	struct value *result = build_narrow(
-		builder, build_from(builder, "cvt.odd", TYPE_F32, from, OPERANDS(value)), to,
+		builder, build_from(builder, DO(cvt, odd), TYPE_F32, from, OPERANDS(value)), to,
 		narrowing);
 
 	if (from != TYPE_F64 || narrowing->saturate)
 		return result;
-	return COMPUTE(builder, "selp", to, COMPUTE(builder, "_nan", to, value), result,
-		       COMPUTE(builder, "testp.notanumber", from, value));
+	return COMPUTE(builder, DO(selp), to, COMPUTE(builder, DO(_nan), to, value), result,
+		       COMPUTE(builder, DO(testp, notanumber), from, value));
 }
 
 /* A pair is made from a pair, or from two operands, of which the first is the high element. */
@@ -115,7 +108,7 @@ static struct value *convert_to_short(struct lowering *lowering, enum type to, e
 						   : read_element(lowering, 1, from, i, false);
 
 		if (flush)
-			value = COMPUTE(builder, "_flush", TYPE_F32, value);
+			value = COMPUTE(builder, DO(_flush), TYPE_F32, value);
 		results[i] = narrow_number(builder, value, type_element(to), working_type(from),
 					   &narrowing);
 	}
@@ -148,11 +141,11 @@ static struct value *convert_and_pack(struct lowering *lowering)
 	for (uint32_t i = 1; i <= 2; i++) {
 		struct value *part = read_at(lowering, i, TYPE_S32);
 
-		part = build_with_constant(builder, "min", TYPE_S32, part, greatest);
-		part = build_with_constant(builder, "max", TYPE_S32, part, greatest - ones);
-		packed = COMPUTE(builder, "or", TYPE_U32,
-				 build_with_constant(builder, "_shl", TYPE_U32, packed, bits),
-				 build_with_constant(builder, "and", TYPE_U32, part, ones));
+		part = build_with_constant(builder, DO(min), TYPE_S32, part, greatest);
+		part = build_with_constant(builder, DO(max), TYPE_S32, part, greatest - ones);
+		packed = COMPUTE(builder, DO(or), TYPE_U32,
+				 build_with_constant(builder, DO(_shl), TYPE_U32, packed, bits),
+				 build_with_constant(builder, DO(and), TYPE_U32, part, ones));
 	}
 	return packed;
 }

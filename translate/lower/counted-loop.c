@@ -16,7 +16,7 @@ struct value *counted_loop_open(struct lowering *lowering, struct counted_loop *
 	start_block(lowering, loop->header);
 	build_branch(
 		builder,
-		COMPUTE(builder, "setp.lt", TYPE_U32, build_get(builder, loop->counter), count),
+		COMPUTE(builder, DO(setp, lt), TYPE_U32, build_get(builder, loop->counter), count),
 		body, loop->exit);
 	start_block(lowering, body);
 	return build_get(builder, loop->counter);
@@ -27,7 +27,7 @@ void counted_loop_close(struct lowering *lowering, const struct counted_loop *lo
 	struct builder *builder = lowering->builder;
 
 	build_set(builder, loop->counter,
-		  build_with_constant(builder, "add", TYPE_U32, build_get(builder, loop->counter),
+		  build_with_constant(builder, DO(add), TYPE_U32, build_get(builder, loop->counter),
 				      1));
 	build_jump(builder, loop->header);
 	start_block(lowering, loop->exit);

@@ -72,7 +72,7 @@ struct texture_operand read_texture_operand(struct lowering *lowering, uint32_t 
 struct value *load_field(struct builder *builder, struct value *address, uint64_t offset,
 			 enum type type)
 {
-	address = build_with_constant(builder, "add", TYPE_U64, address, offset);
+	address = build_with_constant(builder, DO(add), TYPE_U64, address, offset);
 
 	struct value *load = build_load(builder, (struct address){ SPACE_GLOBAL, address }, type);
 
@@ -82,7 +82,7 @@ struct value *load_field(struct builder *builder, struct value *address, uint64_
 
 struct value *load_texels(struct builder *builder, struct value *handle)
 {
-	return COMPUTE(builder, "add", TYPE_U64, handle,
+	return COMPUTE(builder, DO(add), TYPE_U64, handle,
 		       load_field(builder, handle,
 				  offsetof(struct texture_descriptor, texel_offset), TYPE_U64));
 }
@@ -98,7 +98,8 @@ static struct value *load_answer(struct lowering *lowering, struct value *handle
 	if (take_modifier(lowering, "num_mipmap_levels"))
 		return LOAD_FIELD(builder, handle, level_count, 0);
 	need_modifier(lowering, "normalized_coords");
-	return build_with_constant(builder, "_shr", TYPE_U32, LOAD_FIELD(builder, handle, axes, 0),
+	return build_with_constant(builder, DO(_shr), TYPE_U32,
+				   LOAD_FIELD(builder, handle, axes, 0),
 				   __builtin_ctz(AXIS_NORMALIZED));
 }
 
@@ -114,7 +115,7 @@ void lower_texture_query(struct lowering *lowering)
 	    (has_level && !mnemonic_find(&lowering->mnemonic, "width|height|depth")))
 		fail_unsupported(lowering);
 	if (has_level) {
-		struct value *level = build_with_constant(builder, "min", TYPE_U32,
+		struct value *level = build_with_constant(builder, DO(min), TYPE_U32,
 							  read_at(lowering, 2, TYPE_U32),
 							  TEXTURE_LEVEL_LIMIT - 1);
 
@@ -126,7 +127,7 @@ void lower_texture_query(struct lowering *lowering)
 struct value *index_address(struct builder *builder, struct value *start, struct value *index,
 			    uint64_t size)
 {
-	return COMPUTE(builder, "add", TYPE_U64, start,
-		       build_with_constant(builder, "mul.lo", TYPE_U64,
+	return COMPUTE(builder, DO(add), TYPE_U64, start,
+		       build_with_constant(builder, DO(mul, lo), TYPE_U64,
 					   build_zero_resize(builder, index, 64), size));
 }

@@ -66,8 +66,9 @@ static void require(struct lowering *lowering, struct value *condition, uint32_t
 /* Whether VALUE is from 1 to LIMIT. */
 static struct value *is_count(struct builder *builder, struct value *value, uint32_t limit)
 {
-	return build_with_constant(builder, "setp.lt", TYPE_U32,
-				   build_with_constant(builder, "sub", TYPE_U32, value, 1), limit);
+	return build_with_constant(builder, DO(setp, lt), TYPE_U32,
+				   build_with_constant(builder, DO(sub), TYPE_U32, value, 1),
+				   limit);
 }
 
 static struct value *is_valid_shape(struct lowering *lowering, struct value *const *arguments)
@@ -78,12 +79,13 @@ static struct value *is_valid_shape(struct lowering *lowering, struct value *con
 	};
 	struct builder *builder = lowering->builder;
 	struct value *const *block = arguments + ARGUMENT_BLOCK;
-	struct value *threads = COMPUTE(builder, "mul.lo", TYPE_U32, block[2],
-					COMPUTE(builder, "mul.lo", TYPE_U32, block[0], block[1]));
+	struct value *threads =
+		COMPUTE(builder, DO(mul, lo), TYPE_U32, block[2],
+			COMPUTE(builder, DO(mul, lo), TYPE_U32, block[0], block[1]));
 	struct value *is_valid = is_count(builder, threads, BLOCK_THREAD_LIMIT);
 
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
-		is_valid = COMPUTE(builder, "and", TYPE_PRED, is_valid,
+		is_valid = COMPUTE(builder, DO(and), TYPE_PRED, is_valid,
 				   is_count(builder, arguments[ARGUMENT_GRID + i], limits[i]));
 	return is_valid;
 }
@@ -106,13 +108,13 @@ static struct child_kernel identify_kernel(struct lowering *lowering, struct val
 			continue;
 
 		uint32_t slots = child_slots(module->layout.kernels[i].parameter_bytes);
-		struct value *is_it = build_with_constant(builder, "setp.eq", TYPE_U64, pointer,
+		struct value *is_it = build_with_constant(builder, DO(setp, eq), TYPE_U64, pointer,
 							  function_address(kernel));
 
 		child.index =
-			COMPUTE(builder, "selp", TYPE_U32, word(lowering, i), child.index, is_it);
-		child.slots = COMPUTE(builder, "selp", TYPE_U32, word(lowering, slots), child.slots,
-				      is_it);
+			COMPUTE(builder, DO(selp), TYPE_U32, word(lowering, i), child.index, is_it);
+		child.slots = COMPUTE(builder, DO(selp), TYPE_U32, word(lowering, slots),
+				      child.slots, is_it);
 	}
 	return child;
 }
@@ -129,19 +131,19 @@ static struct value *reserve_child(struct lowering *lowering, struct child_kerne
 {
 	struct builder *builder = lowering->builder;
 	struct value *slot =
-		build_atomic(builder, "_atom.add", TYPE_U32,
+		build_atomic(builder, DO(_atom, add), TYPE_U32,
 			     service(builder, offsetof(struct device_services, child_counts.slots)),
 			     child.slots);
-	struct value *end = COMPUTE(builder, "add", TYPE_U32, slot, child.slots);
+	struct value *end = COMPUTE(builder, DO(add), TYPE_U32, slot, child.slots);
 
 	require(lowering, is_count(builder, end, CHILD_SLOT_LIMIT), STATUS_QUEUE_FULL, exit);
 
 	struct value *queue = build_load(
 		builder, service(builder, offsetof(struct device_services, children)), TYPE_U64);
-	struct value *offset =
-		build_with_constant(builder, "mul.lo", TYPE_U32, slot, sizeof(struct child_launch));
+	struct value *offset = build_with_constant(builder, DO(mul, lo), TYPE_U32, slot,
+						   sizeof(struct child_launch));
 	struct value *launch =
-		COMPUTE(builder, "add", TYPE_U64, queue, build_zero_resize(builder, offset, 64));
+		COMPUTE(builder, DO(add), TYPE_U64, queue, build_zero_resize(builder, offset, 64));
 
 	store_field(builder, launch, offsetof(struct child_launch, kernel), child.index);
 	store_field(builder, launch, offsetof(struct child_launch, turn), word(lowering, 0));
@@ -152,17 +154,17 @@ static void submit_child(struct lowering *lowering, struct value *launch, struct
 {
 	struct builder *builder = lowering->builder;
 	struct value *earlier =
-		build_atomic(builder, "_atom.add", TYPE_U32,
+		build_atomic(builder, DO(_atom, add), TYPE_U32,
 			     service(builder, offsetof(struct device_services, child_counts.turns)),
 			     word(lowering, 1));
 	struct value *is_tail =
-		build_with_constant(builder, "setp.eq", TYPE_U64, stream, TAIL_LAUNCH_STREAM);
+		build_with_constant(builder, DO(setp, eq), TYPE_U64, stream, TAIL_LAUNCH_STREAM);
 	struct value *first_turn =
-		COMPUTE(builder, "selp", TYPE_U32, word(lowering, CHILD_SLOT_LIMIT + 1),
+		COMPUTE(builder, DO(selp), TYPE_U32, word(lowering, CHILD_SLOT_LIMIT + 1),
 			word(lowering, 1), is_tail);
 
 	store_field(builder, launch, offsetof(struct child_launch, turn),
-		    COMPUTE(builder, "add", TYPE_U32, first_turn, earlier));
+		    COMPUTE(builder, DO(add), TYPE_U32, first_turn, earlier));
 }
 
 static void store_shape(struct builder *builder, struct value *launch,
@@ -209,7 +211,7 @@ static struct value *lower_parameter_buffer(struct lowering *lowering,
 static struct value *lower_launch(struct lowering *lowering, struct value *const *arguments)
 {
 	submit_child(lowering,
-		     build_with_constant(lowering->builder, "sub", TYPE_U64, arguments[0],
+		     build_with_constant(lowering->builder, DO(sub), TYPE_U64, arguments[0],
 					 sizeof(struct child_launch)),
 		     arguments[1]);
 	return word(lowering, STATUS_SUCCESS);
@@ -288,22 +290,22 @@ static struct value *lower_error_take(struct lowering *lowering, struct value *c
 static struct value *lower_allocation(struct lowering *lowering, struct value *const *arguments)
 {
 	struct builder *builder = lowering->builder;
-	struct value *pointer = COMPUTE(builder, "_malloc", TYPE_U64, arguments[1],
+	struct value *pointer = COMPUTE(builder, DO(_malloc), TYPE_U64, arguments[1],
 					build_constant(builder, TYPE_U64, 1));
-	struct value *failed = build_with_constant(builder, "setp.eq", TYPE_U64, pointer, 0);
+	struct value *failed = build_with_constant(builder, DO(setp, eq), TYPE_U64, pointer, 0);
 	struct value *no_memory = word(lowering, STATUS_NO_MEMORY);
 
 	build_store(builder, (struct address){ SPACE_GENERIC, arguments[0] }, pointer);
 	build_set(builder, lowering->last_error,
-		  COMPUTE(builder, "selp", TYPE_U32, no_memory,
+		  COMPUTE(builder, DO(selp), TYPE_U32, no_memory,
 			  build_get(builder, lowering->last_error), failed));
-	return COMPUTE(builder, "selp", TYPE_U32, no_memory, word(lowering, STATUS_SUCCESS),
+	return COMPUTE(builder, DO(selp), TYPE_U32, no_memory, word(lowering, STATUS_SUCCESS),
 		       failed);
 }
 
 static struct value *lower_release(struct lowering *lowering, struct value *const *arguments)
 {
-	COMPUTE(lowering->builder, "_free", TYPE_U32, arguments[0]);
+	COMPUTE(lowering->builder, DO(_free), TYPE_U32, arguments[0]);
 	return word(lowering, STATUS_SUCCESS);
 }
 

@@ -4,6 +4,7 @@
 
 #include "translate/builder.h"
 #include "translate/launch.h"
+#include "translate/ptx/mnemonic.h"
 #include "translate/ptx/syntax.h"
 
 enum {
@@ -125,8 +126,16 @@ const char *need_modifier(struct lowering *lowering, const char *choices);
 /* Take the instruction's only type. */
 enum type take_type(struct lowering *lowering);
 
-/* Choose the row for all that is left of the mnemonic. */
-struct operation_choice take_operation(struct lowering *lowering);
+/* From PTX's spelling. OPERATION_COUNT and MODIFIER_none say that there is no such thing. */
+enum operation_id operation_named(const char *name);
+enum modifier modifier_named(const char *name);
+
+/* The row of operation ID that accounts for all the modifiers and types of MNEMONIC. */
+bool choose_row(enum operation_id id, const struct mnemonic *mnemonic,
+		struct operation_choice *choice);
+
+/* The same for what is left of the statement's mnemonic, or fail. */
+struct operation_choice take_operation(struct lowering *lowering, enum operation_id id);
 
 /* operand.c */
 void expect_operands(struct lowering *lowering, uint32_t least, uint32_t most);

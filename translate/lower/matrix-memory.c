@@ -26,19 +26,19 @@ static struct value *transpose(struct lowering *lowering, struct value *tile)
 	struct value *line = lane_line(lowering);
 	struct value *source =
 		build_scaled_sum(builder, 2 * QUAD_LANES, lane_quarter(lowering),
-				 build_with_constant(builder, "_shr", TYPE_U32, line, 1));
+				 build_with_constant(builder, DO(_shr), TYPE_U32, line, 1));
 	struct value *shift =
-		build_with_constant(builder, "mul.lo", TYPE_U32,
-				    build_with_constant(builder, "and", TYPE_U32, line, 1), 16);
+		build_with_constant(builder, DO(mul, lo), TYPE_U32,
+				    build_with_constant(builder, DO(and), TYPE_U32, line, 1), 16);
 	struct value *halves[2];
 
 	for (size_t i = 0; i < 2; i++) {
 		struct value *word = read_from_lane(
 			builder, tile,
-			build_with_constant(builder, "add", TYPE_U32, source, i * QUAD_LANES));
+			build_with_constant(builder, DO(add), TYPE_U32, source, i * QUAD_LANES));
 
-		halves[i] = build_zero_resize(builder,
-					      COMPUTE(builder, "_shr", TYPE_U32, word, shift), 16);
+		halves[i] = build_zero_resize(
+			builder, COMPUTE(builder, DO(_shr), TYPE_U32, word, shift), 16);
 	}
 	return build_elements(builder, TYPE_U16X2, halves);
 }
@@ -61,7 +61,7 @@ void lower_matrix_move(struct lowering *lowering)
 static struct address tile_address(struct lowering *lowering, struct address lines, uint64_t tile)
 {
 	struct builder *builder = lowering->builder;
-	struct value *giver = build_with_constant(builder, "add", TYPE_U32, lane_line(lowering),
+	struct value *giver = build_with_constant(builder, DO(add), TYPE_U32, lane_line(lowering),
 						  tile * TILE_LINES);
 
 	lines.value = build_scaled_sum(builder, sizeof(uint32_t), lane_quarter(lowering),
@@ -104,14 +104,14 @@ static struct address element_address(struct builder *builder, const struct plac
 	struct address address = placement->first;
 	enum type type = type_unsigned(type_bits(address.value->type));
 	struct value *elements =
-		COMPUTE(builder, "add", TYPE_U32,
-			COMPUTE(builder, "mul.lo", TYPE_U32, line, placement->line_step),
-			COMPUTE(builder, "mul.lo", TYPE_U32, along, placement->along_step));
+		COMPUTE(builder, DO(add), TYPE_U32,
+			COMPUTE(builder, DO(mul, lo), TYPE_U32, line, placement->line_step),
+			COMPUTE(builder, DO(mul, lo), TYPE_U32, along, placement->along_step));
 	struct value *bytes = build_with_constant(
-		builder, "mul.lo", type, build_zero_resize(builder, elements, type_bits(type)),
+		builder, DO(mul, lo), type, build_zero_resize(builder, elements, type_bits(type)),
 		placement->fragment.element_bits / 8);
 
-	address.value = COMPUTE(builder, "add", type, address.value, bytes);
+	address.value = COMPUTE(builder, DO(add), type, address.value, bytes);
 	return address;
 }
 
@@ -147,7 +147,7 @@ static struct placement take_placement(struct lowering *lowering, enum matrix_ro
 	if (placement.first.space == SPACE_PARAM)
 		fail_unsupported(lowering);
 	placement.first = element_address(builder, &placement, lane_line(lowering),
-					  build_with_constant(builder, "mul.lo", TYPE_U32,
+					  build_with_constant(builder, DO(mul, lo), TYPE_U32,
 							      lane_quarter(lowering),
 							      fragment.lane_elements));
 	return placement;
@@ -169,15 +169,15 @@ static void transfer_register(struct builder *builder, const struct placement *p
 		struct value *piece;
 
 		if (*held) {
-			piece = build_with_constant(builder, "_shr", type, *held, shift);
+			piece = build_with_constant(builder, DO(_shr), type, *held, shift);
 			build_store(builder, address, build_zero_resize(builder, piece, bits));
 			continue;
 		}
 		piece = build_zero_resize(builder,
 					  build_load(builder, address, type_unsigned(bits)),
 					  type_bits(type));
-		loaded = COMPUTE(builder, "or", type, loaded,
-				 build_with_constant(builder, "_shl", type, piece, shift));
+		loaded = COMPUTE(builder, DO(or), type, loaded,
+				 build_with_constant(builder, DO(_shl), type, piece, shift));
 	}
 	if (!*held)
 		*held = loaded;

@@ -77,12 +77,12 @@ uint32_t tile_register(const struct fragment *fragment, uint32_t line_tile, uint
 
 struct value *lane_line(struct lowering *lowering)
 {
-	return build_with_constant(lowering->builder, "_shr", TYPE_U32, read_lane(lowering), 2);
+	return build_with_constant(lowering->builder, DO(_shr), TYPE_U32, read_lane(lowering), 2);
 }
 
 struct value *lane_quarter(struct lowering *lowering)
 {
-	return build_with_constant(lowering->builder, "and", TYPE_U32, read_lane(lowering),
+	return build_with_constant(lowering->builder, DO(and), TYPE_U32, read_lane(lowering),
 				   QUAD_LANES - 1);
 }
 
@@ -94,16 +94,16 @@ struct value *read_from_lane(struct builder *builder, struct value *value, struc
 
 	struct value *low = read_from_lane(builder, build_zero_resize(builder, value, 32), lane);
 	struct value *high =
-		read_from_lane(builder, COMPUTE(builder, "_high", TYPE_U64, value), lane);
+		read_from_lane(builder, COMPUTE(builder, DO(_high), TYPE_U64, value), lane);
 
-	return COMPUTE(builder, "_pack", TYPE_U64, low, high);
+	return COMPUTE(builder, DO(_pack), TYPE_U64, low, high);
 }
 
 struct value *build_scaled_sum(struct builder *builder, uint32_t factor, struct value *value,
 			       struct value *addend)
 {
-	return COMPUTE(builder, "add", TYPE_U32,
-		       build_with_constant(builder, "mul.lo", TYPE_U32, value, factor), addend);
+	return COMPUTE(builder, DO(add), TYPE_U32,
+		       build_with_constant(builder, DO(mul, lo), TYPE_U32, value, factor), addend);
 }
 
 static bool types_suit(const struct product *product)
@@ -189,8 +189,8 @@ static struct value *add_dot_product(struct builder *builder, const struct produ
 				     struct value *const *operands)
 {
 	if (product->sum_type != TYPE_S32)
-		return build_from(builder, "_dot", product->factor_types[0], TYPE_NONE, operands);
-	return build_from(builder, product->has_nibbles ? "_dot.nibbles" : "dp4a",
+		return build_from(builder, DO(_dot), product->factor_types[0], TYPE_NONE, operands);
+	return build_from(builder, product->has_nibbles ? DO(_dot, nibbles) : DO(dp4a),
 			  type_is_signed(product->factor_types[0]) ? TYPE_S32 : TYPE_U32,
 			  type_is_signed(product->factor_types[1]) ? TYPE_S32 : TYPE_U32, operands);
 }
@@ -240,7 +240,7 @@ static void multiply(struct lowering *lowering, const struct product *product)
 	column_lanes[0] =
 		build_scaled_sum(builder, 2 * QUAD_LANES, lane_quarter(lowering), quarter);
 	column_lanes[1] =
-		build_with_constant(builder, "add", TYPE_U32, column_lanes[0], QUAD_LANES);
+		build_with_constant(builder, DO(add), TYPE_U32, column_lanes[0], QUAD_LANES);
 	for (uint32_t depth = 0; depth < product->factors[0].along_tiles; depth++)
 		add_products(lowering, product, depth, row_lane, column_lanes);
 	counted_loop_close(lowering, &loop);
@@ -257,11 +257,11 @@ static void write_sums(struct lowering *lowering, const struct product *product)
 	struct value *results[2 * FRAGMENT_LIMIT];
 
 	for (uint32_t i = 0; i < sum_count(product); i++) {
-		results[i] =
-			build_narrow(builder, build_get(builder, product->sums[i]),
-				     product->result_type, &(struct narrowing){ .rounding = "rn" });
+		results[i] = build_narrow(builder, build_get(builder, product->sums[i]),
+					  product->result_type,
+					  &(struct narrowing){ .rounding = MODIFIER_rn });
 		if (product->saturates)
-			results[i] = COMPUTE(builder, "add.sat", TYPE_S32, results[i],
+			results[i] = COMPUTE(builder, DO(add, sat), TYPE_S32, results[i],
 					     read_addend(lowering, product, i));
 	}
 	for (size_t i = 0; i < count; i++)

@@ -18,9 +18,9 @@ static struct value *add_field(struct builder *builder, struct value *fields, st
 	if (!count)
 		return fields;
 	count = build_zero_resize(builder,
-				  build_with_constant(builder, "and", TYPE_U32, count, mask), 64);
-	return COMPUTE(builder, "or", TYPE_U64, fields,
-		       build_with_constant(builder, "_shl", TYPE_U64, count, shift));
+				  build_with_constant(builder, DO(and), TYPE_U32, count, mask), 64);
+	return COMPUTE(builder, DO(or), TYPE_U64, fields,
+		       build_with_constant(builder, DO(_shl), TYPE_U64, count, shift));
 }
 
 static struct value *arrival_fields(struct builder *builder, struct arrival arrival)
@@ -36,13 +36,13 @@ struct value *build_arrival(struct lowering *lowering, struct address barrier,
 			    struct arrival arrival)
 {
 	build_fence(lowering, "cta");
-	return build_atomic(lowering->builder, "_atom.arrive", TYPE_U64, barrier,
+	return build_atomic(lowering->builder, DO(_atom, arrive), TYPE_U64, barrier,
 			    arrival_fields(lowering->builder, arrival));
 }
 
 static struct value *read_expected_bytes(struct lowering *lowering, uint32_t operand)
 {
-	return COMPUTE(lowering->builder, "neg", TYPE_S32, read_at(lowering, operand, TYPE_U32));
+	return COMPUTE(lowering->builder, DO(neg), TYPE_S32, read_at(lowering, operand, TYPE_U32));
 }
 
 static void lower_arrival(struct lowering *lowering, enum space space, bool drops)
@@ -89,10 +89,10 @@ static void lower_phase_test(struct lowering *lowering, enum space space)
 
 	expect_operands(lowering, 3, 4);
 	if (take_modifier(lowering, "parity"))
-		awaited = build_with_constant(builder, "_shl", TYPE_U32,
+		awaited = build_with_constant(builder, DO(_shl), TYPE_U32,
 					      read_at(lowering, 2, TYPE_U32), 31);
 	else
-		awaited = COMPUTE(builder, "_high", TYPE_U64, read_at(lowering, 2, TYPE_U64));
+		awaited = COMPUTE(builder, DO(_high), TYPE_U64, read_at(lowering, 2, TYPE_U64));
 
 	struct value *current = build_load(
 		builder, address_after(builder, read_shared_address(lowering, 1, space), 4),
@@ -101,8 +101,8 @@ static void lower_phase_test(struct lowering *lowering, enum space space)
 	current->access.is_volatile = true;
 	build_fence(lowering, "cta");
 	write_result(lowering, TYPE_PRED,
-		     build_with_constant(builder, "setp.lt", TYPE_S32,
-					 COMPUTE(builder, "xor", TYPE_U32, current, awaited), 0));
+		     build_with_constant(builder, DO(setp, lt), TYPE_S32,
+					 COMPUTE(builder, DO(xor), TYPE_U32, current, awaited), 0));
 }
 
 void lower_memory_barrier(struct lowering *lowering)
@@ -129,7 +129,7 @@ void lower_memory_barrier(struct lowering *lowering)
 		lower_phase_test(lowering, space);
 	else if (take_modifier(lowering, "pending_count"))
 		write_result(lowering, TYPE_U32,
-			     build_with_constant(builder, "and", TYPE_U32,
+			     build_with_constant(builder, DO(and), TYPE_U32,
 						 read_at(lowering, 1, TYPE_U32), THREAD_MASK));
 	else
 		need_modifier(lowering, "inval");

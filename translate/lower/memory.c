@@ -103,7 +103,7 @@ static struct transfer take_transfer(struct lowering *lowering, const char *orde
 struct address address_after(struct builder *builder, struct address address, uint64_t bytes)
 {
 	address.value =
-		build_with_constant(builder, "add", type_unsigned(type_bits(address.value->type)),
+		build_with_constant(builder, DO(add), type_unsigned(type_bits(address.value->type)),
 				    address.value, bytes);
 	return address;
 }
@@ -114,7 +114,7 @@ struct address read_shared_address(struct lowering *lowering, uint32_t operand, 
 	struct address address = read_address(lowering, operand_at(lowering, operand), space);
 
 	if (address.space == SPACE_GENERIC)
-		address.value = COMPUTE(builder, "sub", TYPE_U64, address.value,
+		address.value = COMPUTE(builder, DO(sub), TYPE_U64, address.value,
 					space_window(lowering, SPACE_SHARED));
 	else if (address.space != SPACE_SHARED)
 		fail_statement(lowering, "the address must be in shared memory");
@@ -275,7 +275,7 @@ void lower_convert_address(struct lowering *lowering)
 
 	space = space_of_operand(lowering, operand_at(lowering, 1), space);
 	if (from_generic)
-		value = COMPUTE(lowering->builder, "sub", type, value,
+		value = COMPUTE(lowering->builder, DO(sub), type, value,
 				space_window(lowering, space));
 	else
 		value = generic_address(
@@ -306,8 +306,8 @@ struct value *is_in_window(struct lowering *lowering, struct value *address, enu
 	struct value *start = space == SPACE_CONST ? build_special(builder, SPECIAL_DATA)
 						   : space_window(lowering, space);
 
-	return COMPUTE(builder, "setp.lt", TYPE_U64,
-		       COMPUTE(builder, "sub", TYPE_U64, address, start),
+	return COMPUTE(builder, DO(setp, lt), TYPE_U64,
+		       COMPUTE(builder, DO(sub), TYPE_U64, address, start),
 		       build_zero_resize(builder, window_size(lowering, space), 64));
 }
 
@@ -319,9 +319,9 @@ static struct value *is_global(struct lowering *lowering, struct value *address)
 	struct value *is_other = build_constant(builder, TYPE_PRED, 0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		is_other = COMPUTE(builder, "or", TYPE_PRED, is_other,
+		is_other = COMPUTE(builder, DO(or), TYPE_PRED, is_other,
 				   is_in_window(lowering, address, others[i]));
-	return COMPUTE(builder, "not", TYPE_PRED, is_other);
+	return COMPUTE(builder, DO(not ), TYPE_PRED, is_other);
 }
 
 void lower_is_space(struct lowering *lowering)

@@ -19,7 +19,7 @@ static struct value *pack(struct lowering *lowering, const struct operand *vecto
 	struct value *packed = read_operand(lowering, &items[0], element);
 
 	if (element == TYPE_U32)
-		return COMPUTE(builder, "_pack", TYPE_U64, packed,
+		return COMPUTE(builder, DO(_pack), TYPE_U64, packed,
 			       read_operand(lowering, &items[1], element));
 
 	type = type_unsigned(type_bits(type));
@@ -28,8 +28,8 @@ static struct value *pack(struct lowering *lowering, const struct operand *vecto
 		struct value *part = build_zero_resize(
 			builder, read_operand(lowering, &items[i], element), type_bits(type));
 
-		part = build_with_constant(builder, "_shl", type, part, i * type_bits(element));
-		packed = COMPUTE(builder, "or", type, packed, part);
+		part = build_with_constant(builder, DO(_shl), type, part, i * type_bits(element));
+		packed = COMPUTE(builder, DO(or), type, packed, part);
 	}
 	return packed;
 }
@@ -44,10 +44,11 @@ static void unpack(struct lowering *lowering, const struct operand *vector, enum
 		struct value *part;
 
 		if (element == TYPE_U32 && i == 1)
-			part = COMPUTE(builder, "_high", TYPE_U64, packed);
+			part = COMPUTE(builder, DO(_high), TYPE_U64, packed);
 		else
-			part = build_with_constant(builder, "_shr", type_unsigned(type_bits(type)),
-						   packed, i * type_bits(element));
+			part = build_with_constant(builder, DO(_shr),
+						   type_unsigned(type_bits(type)), packed,
+						   i * type_bits(element));
 		write_operand(lowering, &vector->items.items[i], element,
 			      build_zero_resize(builder, part, type_bits(element)));
 	}

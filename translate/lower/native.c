@@ -4,8 +4,6 @@
  * what operations.def accepts and every GPU has comes this way, so the text is never just the
  * input's.
  */
-#include <string.h>
-
 #include "translate/lower/matrix.h"
 
 static bool is_plain_type(enum type type)
@@ -25,20 +23,21 @@ static uint32_t native_operand_count(const struct mnemonic *mnemonic)
 {
 	enum type type = mnemonic->types[0];
 	enum type source = mnemonic->types[1];
+	enum operation_id id = operation_named(mnemonic->name);
 	struct operation_choice choice;
 
 	if (!has_only_old_modifiers(*mnemonic))
 		return 0;
-	if (!strcmp(mnemonic->name, "cvt"))
+	if (id == OPERATION_cvt)
 		return mnemonic->type_count == 2 && is_plain_type(type) && type_is_float(source) &&
 		       (mnemonic_find(mnemonic, "rni|rzi|rmi|rpi") ||
-			operation_choose(mnemonic, &choice));
-	if (!strcmp(mnemonic->name, "rcp") && mnemonic_find(mnemonic, "rn|rz|rm|rp"))
+			choose_row(id, mnemonic, &choice));
+	if (id == OPERATION_rcp && mnemonic_find(mnemonic, "rn|rz|rm|rp"))
 		return type_is_float(type);
 	if (!type_is_float(type) ||
 	    !is_one_of(mnemonic->name,
 		       "add|sub|mul|fma|div|rcp|sqrt|rsqrt|ex2|lg2|sin|cos|min|max") ||
-	    !operation_choose(mnemonic, &choice))
+	    !choose_row(id, mnemonic, &choice))
 		return 0;
 	return operation_operand_count(choice.operation);
 }
@@ -57,7 +56,7 @@ bool lower_natively(struct lowering *lowering)
 
 	struct value *value = build(lowering->builder, OP_NATIVE, mnemonic->types[0], operands);
 
-	value->modifier = lowering->statement->opcode;
+	value->ptx = lowering->statement->opcode;
 	value->source_type = source;
 	write_result(lowering, value->type, value);
 	mnemonic->modifier_count = 0;
@@ -105,7 +104,7 @@ void lower_product_natively(struct lowering *lowering, enum type type)
 	const struct operand *results =
 		operand_elements(lowering, operand_at(lowering, 0), result_count);
 
-	product->modifier = product_text(lowering);
+	product->ptx = product_text(lowering);
 	product->bits = result_count;
 	for (uint32_t i = 0; i < result_count; i++) {
 		struct value *element =

@@ -119,11 +119,11 @@ static struct value *read_element_address(struct lowering *lowering, const struc
 	if (index->type == TYPE_PRED)
 		fail_operand(lowering, operand, "has a predicate as its index");
 
-	struct value *offset = build_with_constant(builder, "mul.lo", TYPE_U32,
+	struct value *offset = build_with_constant(builder, DO(mul, lo), TYPE_U32,
 						   build_zero_resize(builder, index, 32),
 						   type_bytes(array->variable.type));
 
-	return COMPUTE(builder, "add", type_unsigned(bits), start,
+	return COMPUTE(builder, DO(add), type_unsigned(bits), start,
 		       build_zero_resize(builder, offset, bits));
 }
 
@@ -141,9 +141,9 @@ struct value *read_natural(struct lowering *lowering, const struct operand *oper
 	if (operand->negated && value->type != TYPE_PRED)
 		fail_operand(lowering, operand, "cannot be negated here");
 	if (operand->negated)
-		value = COMPUTE(builder, "not", TYPE_PRED, value);
+		value = COMPUTE(builder, DO(not ), TYPE_PRED, value);
 	if (operand->bits)
-		value = build_with_constant(builder, "add", type_unsigned(type_bits(value->type)),
+		value = build_with_constant(builder, DO(add), type_unsigned(type_bits(value->type)),
 					    value, operand->bits);
 	return value;
 }
@@ -179,7 +179,7 @@ void write_register(struct lowering *lowering, struct ir_register *reg, struct v
 	struct builder *builder = lowering->builder;
 
 	if (lowering->guard)
-		value = COMPUTE(builder, "selp", reg->type, value, build_get(builder, reg),
+		value = COMPUTE(builder, DO(selp), reg->type, value, build_get(builder, reg),
 				lowering->guard);
 	build_set(builder, reg, value);
 }

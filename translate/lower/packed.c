@@ -34,7 +34,8 @@ struct value *build_element(struct builder *builder, struct value *value, enum t
 	uint32_t bits = type_bits(type_element(type));
 
 	if (index)
-		value = build_with_constant(builder, "_shr", type_unsigned(2 * bits), value, bits);
+		value = build_with_constant(builder, DO(_shr), type_unsigned(2 * bits), value,
+					    bits);
 	return build_zero_resize(builder, value, bits);
 }
 
@@ -47,14 +48,14 @@ struct value *build_elements(struct builder *builder, enum type type, struct val
 		return elements[0];
 
 	struct value *high = build_with_constant(
-		builder, "_shl", plain, build_zero_resize(builder, elements[1], bits), bits / 2);
+		builder, DO(_shl), plain, build_zero_resize(builder, elements[1], bits), bits / 2);
 
-	return COMPUTE(builder, "or", plain, build_zero_resize(builder, elements[0], bits), high);
+	return COMPUTE(builder, DO(or), plain, build_zero_resize(builder, elements[0], bits), high);
 }
 
 static struct value *flush_below(struct builder *builder, struct value *value, uint32_t bound)
 {
-	return COMPUTE(builder, "_flush_if_below", TYPE_F32, value, value,
+	return COMPUTE(builder, DO(_flush_if_below), TYPE_F32, value, value,
 		       build_constant(builder, TYPE_F32, bound));
 }
 
@@ -62,7 +63,7 @@ struct value *build_widen(struct builder *builder, struct value *value, enum typ
 {
 	if (!type_is_short_float(type))
 		return value;
-	value = COMPUTE(builder, "_widen", type, value);
+	value = COMPUTE(builder, DO(_widen), type, value);
 	return flush ? flush_below(builder, value, F16_LEAST_NORMAL) : value;
 }
 
@@ -75,16 +76,17 @@ struct value *build_narrow(struct builder *builder, struct value *value, enum ty
 	if (narrowing->flush)
 		value = flush_below(builder, value, F16_ROUNDS_TO_NORMAL);
 	if (narrowing->relu)
-		value = COMPUTE(builder, "_relu", TYPE_F32, value);
+		value = COMPUTE(builder, DO(_relu), TYPE_F32, value);
 	if (narrowing->saturate)
-		value = COMPUTE(builder, "_saturate", TYPE_F32, value);
+		value = COMPUTE(builder, DO(_saturate), TYPE_F32, value);
+
+	/* This one has a row of its own, since it does not treat NaN as the others do. */
+	if (narrowing->keep_finite && narrowing->rounding == MODIFIER_rna)
+		return COMPUTE(builder, DO(_narrow, rna, satfinite), type, value);
 	if (narrowing->keep_finite)
-		value = build_with_constant(builder, "_limit", TYPE_F32, value,
+		value = build_with_constant(builder, DO(_limit), TYPE_F32, value,
 					    greatest_finite[type]);
-	return COMPUTE(
-		builder,
-		translation_printf(builder->kernel->translation, "_narrow.%s", narrowing->rounding),
-		type, value);
+	return COMPUTE(builder, request_with(OPERATION__narrow, narrowing->rounding), type, value);
 }
 
 struct value *read_element(struct lowering *lowering, uint32_t operand, enum type type,
@@ -104,7 +106,7 @@ bool take_f16_flush(struct lowering *lowering, enum type type)
 
 static struct narrowing take_narrowing(struct lowering *lowering, enum type type)
 {
-	struct narrowing narrowing = { .rounding = "rn" };
+	struct narrowing narrowing = { .rounding = MODIFIER_rn };
 
 	if (!type_is_short_float(type_element(type)))
 		return narrowing;
@@ -123,26 +125,26 @@ static struct value *short_fma(struct builder *builder, const struct operation_c
 
 	/* The product of two f16 is exact, and that of two bf16 may be out of range. */
 	if (type == TYPE_F16)
-		result =
-			COMPUTE(builder, "add.odd", TYPE_F32,
-				COMPUTE(builder, "mul", TYPE_F32, inputs[0], inputs[1]), inputs[2]);
+		result = COMPUTE(builder, DO(add, odd), TYPE_F32,
+				 COMPUTE(builder, DO(mul), TYPE_F32, inputs[0], inputs[1]),
+				 inputs[2]);
 	else
-		result = build_from(builder, "fma.odd", TYPE_F32, TYPE_NONE, inputs);
-	return choice->saturate ? COMPUTE(builder, "_saturate", TYPE_F32, result) : result;
+		result = build_from(builder, DO(fma, odd), TYPE_F32, TYPE_NONE, inputs);
+	return choice->saturate ? COMPUTE(builder, DO(_saturate), TYPE_F32, result) : result;
 }
 
-void lower_by_element(struct lowering *lowering)
+void lower_by_element(struct lowering *lowering, enum operation_id id)
 {
 	struct builder *builder = lowering->builder;
 	enum type type = lowering->mnemonic.types[0];
 	enum type element = type_element(type);
 	struct narrowing narrowing = take_narrowing(lowering, type);
-	bool is_short_fma = type_is_short_float(element) && !strcmp(lowering->mnemonic.name, "fma");
+	bool is_short_fma = type_is_short_float(element) && id == OPERATION_fma;
 	struct value *results[2];
 
 	lowering->mnemonic.types[0] = working_type(type);
 
-	struct operation_choice choice = take_operation(lowering);
+	struct operation_choice choice = take_operation(lowering, id);
 	uint32_t count = operation_operand_count(choice.operation);
 
 	if (strspn(choice.operation->signature, "TU=") != 2 + count ||

@@ -44,7 +44,7 @@ struct value *read_parameter(struct lowering *lowering, const struct symbol *sym
 	struct builder *builder = lowering->builder;
 
 	if (type_bits(type) == 64)
-		return COMPUTE(builder, "_pack", TYPE_U64,
+		return COMPUTE(builder, DO(_pack), TYPE_U64,
 			       read_parameter(lowering, symbol, offset, TYPE_U32),
 			       read_parameter(lowering, symbol, offset + 4, TYPE_U32));
 
@@ -52,7 +52,7 @@ struct value *read_parameter(struct lowering *lowering, const struct symbol *sym
 		build_get(builder, word_at(lowering, symbol, offset, type_bytes(type)));
 
 	if (offset % 4)
-		word = build_with_constant(builder, "_shr", TYPE_U32, word, 8 * (offset % 4));
+		word = build_with_constant(builder, DO(_shr), TYPE_U32, word, 8 * (offset % 4));
 	return build_zero_resize(builder, word, type_bits(type));
 }
 
@@ -65,7 +65,7 @@ void write_parameter(struct lowering *lowering, const struct symbol *symbol, uin
 	if (type_bits(value->type) == 64) {
 		write_parameter(lowering, symbol, offset, low);
 		write_parameter(lowering, symbol, offset + 4,
-				COMPUTE(builder, "_high", TYPE_U64, value));
+				COMPUTE(builder, DO(_high), TYPE_U64, value));
 		return;
 	}
 
@@ -74,11 +74,11 @@ void write_parameter(struct lowering *lowering, const struct symbol *symbol, uin
 
 	if (type_bits(value->type) < 32) {
 		struct value *rest =
-			build_with_constant(builder, "and", TYPE_U32, build_get(builder, word),
+			build_with_constant(builder, DO(and), TYPE_U32, build_get(builder, word),
 					    ~(type_mask(value->type) << shift));
 
-		value = COMPUTE(builder, "or", TYPE_U32, rest,
-				build_with_constant(builder, "_shl", TYPE_U32, low, shift));
+		value = COMPUTE(builder, DO(or), TYPE_U32, rest,
+				build_with_constant(builder, DO(_shl), TYPE_U32, low, shift));
 	}
 	build_set(builder, word, value);
 }

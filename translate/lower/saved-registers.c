@@ -85,7 +85,7 @@ static struct address slot_address(struct lowering *lowering, struct builder *bu
 				   uint64_t offset)
 {
 	return (struct address){
-		SPACE_LOCAL, build_with_constant(builder, "add", TYPE_U32,
+		SPACE_LOCAL, build_with_constant(builder, DO(add), TYPE_U32,
 						 build_get(builder, lowering->stack.frame), offset)
 	};
 }
@@ -99,13 +99,13 @@ static void save_register(struct lowering *lowering, const struct call_site *sit
 	bool is_predicate = reg->type == TYPE_PRED;
 
 	if (is_predicate)
-		value = COMPUTE(&before, "selp", TYPE_U32, build_constant(&before, TYPE_U32, 1),
+		value = COMPUTE(&before, DO(selp), TYPE_U32, build_constant(&before, TYPE_U32, 1),
 				build_constant(&before, TYPE_U32, 0), value);
 	build_store(&before, slot_address(lowering, &before, offset), value);
 
 	value = build_load(&after, slot_address(lowering, &after, offset), value->type);
 	build_set(&after, reg,
-		  is_predicate ? build_with_constant(&after, "setp.ne", TYPE_U32, value, 0)
+		  is_predicate ? build_with_constant(&after, DO(setp, ne), TYPE_U32, value, 0)
 			       : value);
 }
 

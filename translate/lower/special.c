@@ -6,7 +6,7 @@
 
 static struct value *read_thread_index(struct builder *builder)
 {
-	return COMPUTE(builder, "add", TYPE_U32, build_special(builder, SPECIAL_FIRST_THREAD),
+	return COMPUTE(builder, DO(add), TYPE_U32, build_special(builder, SPECIAL_FIRST_THREAD),
 		       build_special(builder, SPECIAL_LANE));
 }
 
@@ -17,11 +17,12 @@ static struct value *split_thread_index(struct builder *builder, uint32_t axis)
 
 	for (uint32_t lower = 0; lower < 2; lower++) {
 		struct value *size = build_special(builder, SPECIAL_BLOCK_SIZE_X + lower);
-		struct value *quotient = COMPUTE(builder, "_small_quotient", TYPE_U32, rest, size);
+		struct value *quotient =
+			COMPUTE(builder, DO(_small_quotient), TYPE_U32, rest, size);
 
 		if (lower == axis)
-			return COMPUTE(builder, "sub", TYPE_U32, rest,
-				       COMPUTE(builder, "mul.lo", TYPE_U32, quotient, size));
+			return COMPUTE(builder, DO(sub), TYPE_U32, rest,
+				       COMPUTE(builder, DO(mul, lo), TYPE_U32, quotient, size));
 		rest = quotient;
 	}
 	return rest;
@@ -35,7 +36,7 @@ static struct value *read_thread(struct lowering *lowering, uint32_t axis)
 		return split_thread_index(builder, axis);
 	if (axis > 0 || is_thread_form(lowering->kernel))
 		return build_special(builder, SPECIAL_THREAD_X + axis);
-	return COMPUTE(builder, "add", TYPE_U32, build_special(builder, SPECIAL_FIRST_X),
+	return COMPUTE(builder, DO(add), TYPE_U32, build_special(builder, SPECIAL_FIRST_X),
 		       build_special(builder, SPECIAL_LANE));
 }
 
@@ -62,11 +63,11 @@ static struct value *read_lane_mask(struct lowering *lowering, const char *relat
 			continue;
 
 		struct value *mask =
-			COMPUTE(builder, "_shl", TYPE_U32,
+			COMPUTE(builder, DO(_shl), TYPE_U32,
 				build_constant(builder, TYPE_U32, masks[i].at_lane_zero),
 				read_lane(lowering));
 
-		return masks[i].inverted ? COMPUTE(builder, "not", TYPE_U32, mask) : mask;
+		return masks[i].inverted ? COMPUTE(builder, DO(not ), TYPE_U32, mask) : mask;
 	}
 	return NULL;
 }
@@ -164,11 +165,11 @@ struct value *read_special_register(struct lowering *lowering, const char *name)
 		return read_lane_mask(lowering, name + 10);
 	if (!strcmp(name, "%warpid")) {
 		lowering->kernel->needed.whole_warps = true;
-		return build_with_constant(builder, "_shr", TYPE_U32, read_thread_index(builder),
+		return build_with_constant(builder, DO(_shr), TYPE_U32, read_thread_index(builder),
 					   5);
 	}
 	if (!strcmp(name, "%envreg1"))
-		return COMPUTE(builder, "_high", TYPE_U64,
+		return COMPUTE(builder, DO(_high), TYPE_U64,
 			       build_special(builder, SPECIAL_GRID_WORKSPACE));
 	if (!strcmp(name, "%envreg2"))
 		return build_zero_resize(builder, build_special(builder, SPECIAL_GRID_WORKSPACE),
@@ -177,7 +178,7 @@ struct value *read_special_register(struct lowering *lowering, const char *name)
 		      "%clock|%clock_hi|%clock64|%globaltimer|%globaltimer_lo|%globaltimer_hi"))
 		return read_clock(builder, name);
 	if (!strcmp(name, "%smid"))
-		return COMPUTE(builder, "rem", TYPE_U32, build_special(builder, SPECIAL_BLOCK_X),
+		return COMPUTE(builder, DO(rem), TYPE_U32, build_special(builder, SPECIAL_BLOCK_X),
 			       build_special(builder, SPECIAL_COMPUTE_UNITS));
 	if (!strcmp(name, "%gridid"))
 		return build_zero_resize(builder, build_special(builder, SPECIAL_GRID_ID), 64);

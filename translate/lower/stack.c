@@ -45,7 +45,8 @@ static struct value *past_running_frame(struct lowering *lowering, struct value 
 
 	if (!lowering->instance->subroutine)
 		return bytes;
-	return COMPUTE(builder, "add", TYPE_U32, build_get(builder, lowering->stack.frame), bytes);
+	return COMPUTE(builder, DO(add), TYPE_U32, build_get(builder, lowering->stack.frame),
+		       bytes);
 }
 
 struct value *next_frame(struct lowering *lowering, struct value *step)
@@ -53,12 +54,12 @@ struct value *next_frame(struct lowering *lowering, struct value *step)
 	struct builder *builder = lowering->builder;
 	struct stack *stack = &lowering->stack;
 	struct value *frame = past_running_frame(lowering, step);
-	struct value *frame_end = COMPUTE(builder, "add", TYPE_U32, frame, stack->largest_frame);
+	struct value *frame_end = COMPUTE(builder, DO(add), TYPE_U32, frame, stack->largest_frame);
 
 	APPEND(lowering->translation, &stack->steps, step);
 	stack->grows |= lowering->instance->subroutine != NULL;
-	fault_if(lowering,
-		 COMPUTE(builder, "setp.gt", TYPE_U32, frame_end, build_get(builder, stack->top)));
+	fault_if(lowering, COMPUTE(builder, DO(setp, gt), TYPE_U32, frame_end,
+				   build_get(builder, stack->top)));
 	return frame;
 }
 
@@ -93,14 +94,14 @@ void lower_allocate(struct lowering *lowering)
 	expect_operands(lowering, 2, 3);
 
 	uint64_t alignment = read_alignment(lowering);
-	struct value *size = build_with_constant(builder, "min", type, read_at(lowering, 1, type),
+	struct value *size = build_with_constant(builder, DO(min), type, read_at(lowering, 1, type),
 						 TOTAL_LIMIT + 1);
-	struct value *top = COMPUTE(builder, "sub", TYPE_U32, build_get(builder, stack->top),
+	struct value *top = COMPUTE(builder, DO(sub), TYPE_U32, build_get(builder, stack->top),
 				    build_zero_resize(builder, size, 32));
 
 	require_local_alignment(lowering, lowering->statement->line, alignment);
-	top = build_with_constant(builder, "and", TYPE_U32, top, -alignment);
-	fault_if(lowering, COMPUTE(builder, "setp.lt", TYPE_S32, top,
+	top = build_with_constant(builder, DO(and), TYPE_U32, top, -alignment);
+	fault_if(lowering, COMPUTE(builder, DO(setp, lt), TYPE_S32, top,
 				   past_running_frame(lowering, stack->largest_frame)));
 	build_set(builder, stack->top, top);
 	write_result(lowering, type, build_zero_resize(builder, top, type_bits(type)));
@@ -129,7 +130,7 @@ void lower_stack_restore(struct lowering *lowering)
 	struct value *top = build_zero_resize(builder, read_at(lowering, 0, type), 32);
 
 	write_register(lowering, lowering->stack.top,
-		       COMPUTE(builder, "min", TYPE_U32, top, lowering->stack.end));
+		       COMPUTE(builder, DO(min), TYPE_U32, top, lowering->stack.end));
 }
 
 void finish_stack(struct lowering *lowering)

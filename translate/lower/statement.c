@@ -144,11 +144,48 @@ enum type take_type(struct lowering *lowering)
 	return lowering->mnemonic.types[0];
 }
 
-struct operation_choice take_operation(struct lowering *lowering)
+/* COUNT if it is not among NAMES. */
+static size_t index_of(const char *name, const char *const *names, size_t count)
+{
+	size_t index = 0;
+
+	while (index < count && (names[index][0] != name[0] || strcmp(names[index], name) != 0))
+		index++;
+	return index;
+}
+
+enum operation_id operation_named(const char *name)
+{
+	return (enum operation_id)index_of(name, operation_names, OPERATION_COUNT);
+}
+
+enum modifier modifier_named(const char *name)
+{
+	size_t index = name ? index_of(name, modifier_names, MODIFIER_COUNT) : MODIFIER_COUNT;
+
+	return index < MODIFIER_COUNT ? (enum modifier)index : MODIFIER_none;
+}
+
+bool choose_row(enum operation_id id, const struct mnemonic *mnemonic,
+		struct operation_choice *choice)
+{
+	struct operation_request request = { .id = id };
+
+	if (mnemonic->type_count > 2 || mnemonic->modifier_count > REQUEST_MODIFIERS)
+		return false;
+	for (uint32_t i = 0; i < mnemonic->modifier_count; i++) {
+		request.modifiers[i] = modifier_named(mnemonic->modifiers[i]);
+		if (!request.modifiers[i])
+			return false;
+	}
+	return operation_choose(request, mnemonic->types[0], mnemonic->types[1], choice);
+}
+
+struct operation_choice take_operation(struct lowering *lowering, enum operation_id id)
 {
 	struct operation_choice choice;
 
-	if (!operation_choose(&lowering->mnemonic, &choice))
+	if (!choose_row(id, &lowering->mnemonic, &choice))
 		fail_unsupported(lowering);
 	lowering->mnemonic.modifier_count = 0;
 	lowering->mnemonic.type_count = 0;

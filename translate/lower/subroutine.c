@@ -148,7 +148,7 @@ void call_subroutine(struct lowering *lowering, struct instance *proxy)
 
 	start_block(lowering, site.returning);
 	build_set(builder, lowering->stack.frame,
-		  COMPUTE(builder, "sub", TYPE_U32, build_get(builder, lowering->stack.frame),
+		  COMPUTE(builder, DO(sub), TYPE_U32, build_get(builder, lowering->stack.frame),
 			  site.stack_step));
 
 	site.restoring = block_create(lowering->kernel);

@@ -32,7 +32,7 @@ static struct surface_access read_access(struct lowering *lowering, uint32_t ind
 	if (operand.layer)
 		access.coordinates[LAYER_AXIS] = operand.layer;
 	access.component_shift = build_with_constant(
-		lowering->builder, "and", TYPE_U32,
+		lowering->builder, DO(and), TYPE_U32,
 		LOAD_FIELD(lowering->builder, access.handle, format, 0), TEXEL_SIZE);
 	return access;
 }
@@ -46,23 +46,23 @@ static struct value *load_end(struct builder *builder, const struct surface_acce
 
 	if (axis > 0)
 		return size;
-	size = COMPUTE(builder, "mul.lo", TYPE_U32, size,
+	size = COMPUTE(builder, DO(mul, lo), TYPE_U32, size,
 		       LOAD_FIELD(builder, access->handle, channel_count, 0));
-	size = COMPUTE(builder, "_shl", TYPE_U32, size, access->component_shift);
-	size = build_with_constant(builder, "sub", TYPE_U32, size, bytes - 1);
-	return build_with_constant(builder, "max", TYPE_S32, size, 0);
+	size = COMPUTE(builder, DO(_shl), TYPE_U32, size, access->component_shift);
+	size = build_with_constant(builder, DO(sub), TYPE_U32, size, bytes - 1);
+	return build_with_constant(builder, DO(max), TYPE_S32, size, 0);
 }
 
 static struct value *clamp_coordinate(struct builder *builder, const struct surface_access *access,
 				      uint32_t axis, struct value *end)
 {
 	uint32_t step = axis ? 1 : access->count * type_bytes(access->type);
-	struct value *last = build_with_constant(builder, "sub", TYPE_U32, end, 1);
+	struct value *last = build_with_constant(builder, DO(sub), TYPE_U32, end, 1);
 
-	last = build_with_constant(builder, "and", TYPE_U32, last, -step);
+	last = build_with_constant(builder, DO(and), TYPE_U32, last, -step);
 	return build_with_constant(
-		builder, "max", TYPE_S32,
-		COMPUTE(builder, "min", TYPE_S32, access->coordinates[axis], last), 0);
+		builder, DO(max), TYPE_S32,
+		COMPUTE(builder, DO(min), TYPE_S32, access->coordinates[axis], last), 0);
 }
 
 /* Clamp the coordinates if that is asked for, and say whether they are then inside. */
@@ -80,9 +80,9 @@ static struct value *check_coordinates(struct builder *builder, struct surface_a
 			access->coordinates[axis] = clamp_coordinate(builder, access, axis, end);
 
 		struct value *within =
-			COMPUTE(builder, "setp.lt", TYPE_U32, access->coordinates[axis], end);
+			COMPUTE(builder, DO(setp, lt), TYPE_U32, access->coordinates[axis], end);
 
-		inside = inside ? COMPUTE(builder, "and", TYPE_PRED, inside, within) : within;
+		inside = inside ? COMPUTE(builder, DO(and), TYPE_PRED, inside, within) : within;
 	}
 	return inside;
 }
@@ -100,12 +100,12 @@ static struct value *find_address(struct builder *builder, const struct surface_
 				  : LOAD_FIELD(builder, access->handle, levels[0].slice_pitch, 0);
 
 		row = COMPUTE(
-			builder, "add", TYPE_U32, row,
-			COMPUTE(builder, "mul.lo", TYPE_U32, access->coordinates[axis], pitch));
+			builder, DO(add), TYPE_U32, row,
+			COMPUTE(builder, DO(mul, lo), TYPE_U32, access->coordinates[axis], pitch));
 	}
-	row = COMPUTE(builder, "_shl", TYPE_U64, build_zero_resize(builder, row, 64),
+	row = COMPUTE(builder, DO(_shl), TYPE_U64, build_zero_resize(builder, row, 64),
 		      build_zero_resize(builder, access->component_shift, 64));
-	row = COMPUTE(builder, "add", TYPE_U64, load_texels(builder, access->handle), row);
+	row = COMPUTE(builder, DO(add), TYPE_U64, load_texels(builder, access->handle), row);
 	return index_address(builder, row, access->coordinates[0], 1);
 }
 
@@ -132,7 +132,7 @@ static struct address element_address(struct builder *builder, const struct surf
 				      struct value *first, uint32_t element)
 {
 	return (struct address){ SPACE_GLOBAL,
-				 build_with_constant(builder, "add", TYPE_U64, first,
+				 build_with_constant(builder, DO(add), TYPE_U64, first,
 						     element * type_bytes(access->type)) };
 }
 

@@ -46,8 +46,8 @@ static struct value *number(const struct fetch *fetch, uint32_t bits)
 static struct value *add_product(const struct fetch *fetch, struct value *sum, struct value *left,
 				 struct value *right)
 {
-	return COMPUTE(fetch->builder, "add", TYPE_U32, sum,
-		       COMPUTE(fetch->builder, "mul.lo", TYPE_U32, left, right));
+	return COMPUTE(fetch->builder, DO(add), TYPE_U32, sum,
+		       COMPUTE(fetch->builder, DO(mul, lo), TYPE_U32, left, right));
 }
 
 /* A cube is six layers, and a direction picks a place on one. */
@@ -58,10 +58,10 @@ static void project_onto_cube(struct fetch *fetch)
 	struct value *x = at->coordinates[0];
 	struct value *y = at->coordinates[1];
 	struct value *z = at->coordinates[2];
-	struct value *face = COMPUTE(builder, "_cube_face", TYPE_U32, x, y, z);
+	struct value *face = COMPUTE(builder, DO(_cube_face), TYPE_U32, x, y, z);
 
-	at->coordinates[0] = COMPUTE(builder, "_cube_across", TYPE_F32, x, y, z, face);
-	at->coordinates[1] = COMPUTE(builder, "_cube_down", TYPE_F32, x, y, z, face);
+	at->coordinates[0] = COMPUTE(builder, DO(_cube_across), TYPE_F32, x, y, z, face);
+	at->coordinates[1] = COMPUTE(builder, DO(_cube_down), TYPE_F32, x, y, z, face);
 	at->layer =
 		at->layer ? add_product(fetch, face, at->layer, number(fetch, CUBE_FACES)) : face;
 	fetch->axis_count = 2;
@@ -73,9 +73,9 @@ static void clamp_layer(struct fetch *fetch)
 	struct value *count = LOAD_FIELD(builder, fetch->at.handle, levels[0].size, LAYER_AXIS);
 
 	if (fetch->at.geometry->is_cube)
-		count = build_with_constant(builder, "div", TYPE_U32, count, CUBE_FACES);
-	fetch->at.layer = COMPUTE(builder, "min", TYPE_U32, fetch->at.layer,
-				  build_with_constant(builder, "sub", TYPE_U32, count, 1));
+		count = build_with_constant(builder, DO(div), TYPE_U32, count, CUBE_FACES);
+	fetch->at.layer = COMPUTE(builder, DO(min), TYPE_U32, fetch->at.layer,
+				  build_with_constant(builder, DO(sub), TYPE_U32, count, 1));
 }
 
 static void read_descriptor(struct fetch *fetch)
@@ -158,15 +158,15 @@ static void find_positions(const struct fetch *fetch, struct level *level)
 {
 	for (uint32_t axis = 0; axis < fetch->axis_count; axis++) {
 		struct value *position =
-			COMPUTE(fetch->builder, "_texture_position", TYPE_S32,
+			COMPUTE(fetch->builder, DO(_texture_position), TYPE_S32,
 				fetch->at.coordinates[axis], level->size[axis], fetch->axes[axis]);
 
 		if (fetch->offsets[axis])
 			position =
-				COMPUTE(fetch->builder, "_texture_shift", TYPE_S32, position,
+				COMPUTE(fetch->builder, DO(_texture_shift), TYPE_S32, position,
 					fetch->offsets[axis], level->size[axis], fetch->axes[axis]);
 		level->positions[axis] = position;
-		level->fractions[axis] = COMPUTE(fetch->builder, "_texture_fraction", TYPE_S32,
+		level->fractions[axis] = COMPUTE(fetch->builder, DO(_texture_fraction), TYPE_S32,
 						 position, level->size[axis], fetch->axes[axis]);
 	}
 }
@@ -181,20 +181,20 @@ static struct value *place_texel(const struct fetch *fetch, const struct level *
 
 	for (uint32_t axis = fetch->axis_count; axis--;) {
 		struct value *within =
-			COMPUTE(builder, "setp.lt", TYPE_U32, indices[axis], level->size[axis]);
+			COMPUTE(builder, DO(setp, lt), TYPE_U32, indices[axis], level->size[axis]);
 
-		inside = inside ? COMPUTE(builder, "and", TYPE_PRED, inside, within) : within;
+		inside = inside ? COMPUTE(builder, DO(and), TYPE_PRED, inside, within) : within;
 		texel = add_product(fetch, texel, indices[axis], level->pitch[axis]);
 	}
-	return COMPUTE(builder, "selp", TYPE_U32, texel, number(fetch, UINT32_MAX), inside);
+	return COMPUTE(builder, DO(selp), TYPE_U32, texel, number(fetch, UINT32_MAX), inside);
 }
 
 /* CORNER has a bit for each axis: 1 for the upper neighbour. */
 static struct value *corner_step(const struct fetch *fetch, struct value *corner, uint32_t axis)
 {
 	return build_with_constant(
-		fetch->builder, "and", TYPE_U32,
-		build_with_constant(fetch->builder, "_shr", TYPE_U32, corner, axis), 1);
+		fetch->builder, DO(and), TYPE_U32,
+		build_with_constant(fetch->builder, DO(_shr), TYPE_U32, corner, axis), 1);
 }
 
 static struct value *place_corner(const struct fetch *fetch, const struct level *level,
@@ -203,7 +203,7 @@ static struct value *place_corner(const struct fetch *fetch, const struct level 
 	struct value *indices[TEXTURE_AXES] = { NULL };
 
 	for (uint32_t axis = 0; axis < fetch->axis_count; axis++)
-		indices[axis] = COMPUTE(fetch->builder, "_texture_index", TYPE_S32,
+		indices[axis] = COMPUTE(fetch->builder, DO(_texture_index), TYPE_S32,
 					level->positions[axis], corner_step(fetch, corner, axis),
 					level->size[axis], fetch->axes[axis]);
 	return place_texel(fetch, level, indices);
@@ -219,7 +219,7 @@ static struct value *weigh_corner(const struct fetch *fetch, const struct level 
 		uint32_t axis = order[i];
 
 		if (axis < fetch->axis_count)
-			weight = COMPUTE(fetch->builder, "_texture_share", TYPE_S32, weight,
+			weight = COMPUTE(fetch->builder, DO(_texture_share), TYPE_S32, weight,
 					 level->fractions[axis], corner_step(fetch, corner, axis),
 					 axis == 1 ? corner_step(fetch, corner, 0)
 						   : number(fetch, axis == 0));
@@ -231,22 +231,22 @@ static struct value *load_component(const struct fetch *fetch, struct value *tex
 				    uint32_t channel)
 {
 	struct builder *builder = fetch->builder;
-	struct value *index = COMPUTE(builder, "_texture_word", TYPE_U32, texel,
+	struct value *index = COMPUTE(builder, DO(_texture_word), TYPE_U32, texel,
 				      number(fetch, channel), fetch->channel_count, fetch->format);
 	struct value *word =
 		load_field(builder, index_address(builder, fetch->texels, index, 4), 0, TYPE_U32);
 
-	return COMPUTE(builder, "_texture_decode", TYPE_U32, word, texel, number(fetch, channel),
+	return COMPUTE(builder, DO(_texture_decode), TYPE_U32, word, texel, number(fetch, channel),
 		       fetch->channel_count, fetch->format, fetch->border[channel]);
 }
 
 static struct value *load_unblended(const struct fetch *fetch, struct value *texel,
 				    uint32_t channel)
 {
-	struct value *format =
-		build_with_constant(fetch->builder, "and", TYPE_U32, fetch->format, ~TEXEL_BLENDS);
+	struct value *format = build_with_constant(fetch->builder, DO(and), TYPE_U32, fetch->format,
+						   ~TEXEL_BLENDS);
 
-	return COMPUTE(fetch->builder, "_texture_result", TYPE_U32, number(fetch, 0),
+	return COMPUTE(fetch->builder, DO(_texture_result), TYPE_U32, number(fetch, 0),
 		       load_component(fetch, texel, channel), format);
 }
 
@@ -275,11 +275,12 @@ static void close_loop(const struct fetch *fetch, const struct counted_loop *loo
 {
 	struct builder *builder = fetch->builder;
 	struct block *after = block_create(fetch->lowering->kernel);
-	struct value *next =
-		build_with_constant(builder, "add", TYPE_U32, build_get(builder, loop->counter), 1);
+	struct value *next = build_with_constant(builder, DO(add), TYPE_U32,
+						 build_get(builder, loop->counter), 1);
 
 	build_set(builder, loop->counter, next);
-	build_branch(builder, COMPUTE(builder, "setp.lt", TYPE_U32, next, end), loop->body, after);
+	build_branch(builder, COMPUTE(builder, DO(setp, lt), TYPE_U32, next, end), loop->body,
+		     after);
 	start_block(fetch->lowering, after);
 }
 
@@ -289,7 +290,7 @@ static void blend_level(const struct fetch *fetch, struct value *index, struct v
 	struct value *corner_count = LOAD_FIELD(builder, fetch->at.handle, corner_count, 0);
 	struct level level = read_level(fetch, index);
 
-	corner_count = build_with_constant(builder, "min", TYPE_U32, corner_count,
+	corner_count = build_with_constant(builder, DO(min), TYPE_U32, corner_count,
 					   1u << fetch->axis_count);
 	find_positions(fetch, &level);
 
@@ -302,7 +303,7 @@ static void blend_level(const struct fetch *fetch, struct value *index, struct v
 
 		build_set(builder, fetch->components[channel], component);
 		build_set(builder, fetch->blends[channel],
-			  COMPUTE(builder, "_texture_blend", TYPE_F32,
+			  COMPUTE(builder, DO(_texture_blend), TYPE_F32,
 				  build_get(builder, fetch->blends[channel]), weight, component,
 				  fetch->format));
 	}
@@ -314,22 +315,22 @@ static void blend_levels(const struct fetch *fetch, struct value *wanted)
 {
 	struct builder *builder = fetch->builder;
 	struct value *handle = fetch->at.handle;
-	struct value *biased = COMPUTE(builder, "add", TYPE_F32, wanted,
+	struct value *biased = COMPUTE(builder, DO(add), TYPE_F32, wanted,
 				       LOAD_FIELD(builder, handle, level_bias, 0));
 	struct value *position =
-		COMPUTE(builder, "_texture_level", TYPE_S32, biased,
+		COMPUTE(builder, DO(_texture_level), TYPE_S32, biased,
 			LOAD_FIELD(builder, handle, least_level, 0),
 			LOAD_FIELD(builder, handle, greatest_level, 0), fetch->format);
-	struct value *lower = build_with_constant(builder, "_shr", TYPE_U32, position, 8);
+	struct value *lower = build_with_constant(builder, DO(_shr), TYPE_U32, position, 8);
 	struct value *fraction =
-		build_with_constant(builder, "and", TYPE_U32, position, WHOLE_WEIGHT - 1);
-	struct value *level_count =
-		build_with_constant(builder, "add", TYPE_U32,
-				    build_with_constant(builder, "min", TYPE_U32, fraction, 1), 1);
+		build_with_constant(builder, DO(and), TYPE_U32, position, WHOLE_WEIGHT - 1);
+	struct value *level_count = build_with_constant(
+		builder, DO(add), TYPE_U32,
+		build_with_constant(builder, DO(min), TYPE_U32, fraction, 1), 1);
 	struct counted_loop levels = open_loop(fetch);
 
-	blend_level(fetch, COMPUTE(builder, "add", TYPE_U32, lower, levels.count),
-		    COMPUTE(builder, "_texture_share", TYPE_S32, number(fetch, WHOLE_WEIGHT),
+	blend_level(fetch, COMPUTE(builder, DO(add), TYPE_U32, lower, levels.count),
+		    COMPUTE(builder, DO(_texture_share), TYPE_S32, number(fetch, WHOLE_WEIGHT),
 			    fraction, levels.count, number(fetch, 1)));
 	close_loop(fetch, &levels, level_count);
 }
@@ -351,7 +352,7 @@ static void sample(struct fetch *fetch, struct value *wanted, struct value **res
 	blend_levels(fetch, wanted);
 	for (uint32_t channel = 0; channel < TEXTURE_CHANNELS; channel++)
 		results[channel] =
-			COMPUTE(builder, "_texture_result", TYPE_U32,
+			COMPUTE(builder, DO(_texture_result), TYPE_U32,
 				build_get(builder, fetch->blends[channel]),
 				build_get(builder, fetch->components[channel]), fetch->format);
 }
@@ -363,7 +364,7 @@ static void fetch_by_index(struct fetch *fetch, struct value **results)
 	struct value **indices = fetch->at.coordinates;
 
 	for (uint32_t axis = 0; axis < fetch->axis_count && fetch->offsets[axis]; axis++)
-		indices[axis] = COMPUTE(fetch->builder, "add", TYPE_U32, indices[axis],
+		indices[axis] = COMPUTE(fetch->builder, DO(add), TYPE_U32, indices[axis],
 					fetch->offsets[axis]);
 
 	struct value *texel = place_texel(fetch, &level, indices);
@@ -389,14 +390,14 @@ static struct value *read_gradient_level(const struct fetch *fetch)
 	}
 	for (uint32_t axis = 0; axis < 2; axis++) {
 		struct value *size = build_from(
-			builder, "cvt.rn", TYPE_F32, TYPE_U32,
+			builder, DO(cvt, rn), TYPE_F32, TYPE_U32,
 			OPERANDS(LOAD_FIELD(builder, fetch->at.handle, levels[0].size, axis)));
 
 		for (uint32_t i = 0; i < 2; i++)
-			steps[i][axis] = COMPUTE(builder, "mul", TYPE_F32, steps[i][axis], size);
+			steps[i][axis] = COMPUTE(builder, DO(mul), TYPE_F32, steps[i][axis], size);
 	}
-	return COMPUTE(builder, "_gradient_level", TYPE_F32, steps[0][0], steps[0][1], steps[1][0],
-		       steps[1][1]);
+	return COMPUTE(builder, DO(_gradient_level), TYPE_F32, steps[0][0], steps[0][1],
+		       steps[1][0], steps[1][1]);
 }
 
 /* A predicate beside the results asks whether the texels are resident, and all are. */
@@ -449,7 +450,7 @@ void lower_texture_gather(struct lowering *lowering)
 		fail_statement(lowering, "it needs two coordinates that are floats");
 	read_offsets(&fetch, 2);
 	for (uint32_t axis = 0; axis < fetch.axis_count; axis++)
-		fetch.axes[axis] = build_with_constant(fetch.builder, "or", TYPE_U32,
+		fetch.axes[axis] = build_with_constant(fetch.builder, DO(or), TYPE_U32,
 						       fetch.axes[axis], AXIS_LINEAR);
 
 	struct level level = read_level(&fetch, number(&fetch, 0));

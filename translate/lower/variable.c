@@ -127,7 +127,7 @@ struct address frame_address(struct lowering *lowering, uint32_t offset)
 	if (!lowering->instance->subroutine)
 		return constant_address(lowering, SPACE_LOCAL, offset);
 	return (struct address){
-		SPACE_LOCAL, build_with_constant(builder, "add", TYPE_U32,
+		SPACE_LOCAL, build_with_constant(builder, DO(add), TYPE_U32,
 						 build_get(builder, lowering->stack.frame), offset)
 	};
 }
@@ -156,7 +156,7 @@ struct address symbol_address(struct lowering *lowering, const struct symbol *sy
 	if (symbol->in_module)
 		return (struct address){
 			SPACE_GLOBAL,
-			COMPUTE(builder, "add", TYPE_U64, build_special(builder, SPECIAL_DATA),
+			COMPUTE(builder, DO(add), TYPE_U64, build_special(builder, SPECIAL_DATA),
 				array_start(lowering, SPACE_GLOBAL, TYPE_U64, variable->offset))
 		};
 
@@ -191,7 +191,7 @@ struct value *generic_address(struct lowering *lowering, struct address address)
 	struct builder *builder = lowering->builder;
 
 	/* An offset just before a space, such as shared - 1, must come back when it is undone. */
-	return COMPUTE(builder, "add", TYPE_U64, space_window(lowering, address.space),
+	return COMPUTE(builder, DO(add), TYPE_U64, space_window(lowering, address.space),
 		       build_resize(builder, address.value,
 				    type_signed(type_bits(address.value->type)), 64));
 }
@@ -201,9 +201,9 @@ static struct value *widen_constant_address(struct builder *builder, struct valu
 {
 	struct value *segment = build_special(builder, SPECIAL_DATA);
 	struct value *offset =
-		COMPUTE(builder, "sub", TYPE_U32, low, build_zero_resize(builder, segment, 32));
+		COMPUTE(builder, DO(sub), TYPE_U32, low, build_zero_resize(builder, segment, 32));
 
-	return COMPUTE(builder, "add", TYPE_U64, segment, build_zero_resize(builder, offset, 64));
+	return COMPUTE(builder, DO(add), TYPE_U64, segment, build_zero_resize(builder, offset, 64));
 }
 
 enum space space_of_operand(struct lowering *lowering, const struct operand *inside,

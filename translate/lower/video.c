@@ -72,8 +72,8 @@ static struct value *read_input(const struct video *video, uint32_t side, uint32
 	struct builder *builder = video->lowering->builder;
 	enum type type = video->signed_inputs[side] ? TYPE_S32 : TYPE_U32;
 
-	word = build_with_constant(builder, "_shl", type, word, 32 - start % 32 - selection.bits);
-	word = build_with_constant(builder, "_shr", type, word, 32 - selection.bits);
+	word = build_with_constant(builder, DO(_shl), type, word, 32 - start % 32 - selection.bits);
+	word = build_with_constant(builder, DO(_shr), type, word, 32 - selection.bits);
 	return build_resize(builder, word, type, type_bits(video->wide));
 }
 
@@ -82,9 +82,9 @@ static struct value *shift(const struct video *video, struct value *left, struct
 	struct builder *builder = video->lowering->builder;
 
 	count = !strcmp(video->option, "clamp")
-			? build_with_constant(builder, "min", video->wide, count, 32)
-			: build_with_constant(builder, "and", video->wide, count, 31);
-	return COMPUTE(builder, !strcmp(video->operation, "shl") ? "_shl" : "_shr", video->wide,
+			? build_with_constant(builder, DO(min), video->wide, count, 32)
+			: build_with_constant(builder, DO(and), video->wide, count, 31);
+	return COMPUTE(builder, !strcmp(video->operation, "shl") ? DO(_shl) : DO(_shr), video->wide,
 		       left, count);
 }
 
@@ -97,25 +97,26 @@ static struct value *compute(const struct video *video, struct value *left, stru
 	if (is_one_of(operation, "shl|shr"))
 		return shift(video, left, right);
 	if (!strcmp(operation, "absdiff"))
-		return COMPUTE(builder, "abs", wide, COMPUTE(builder, "sub", wide, left, right));
+		return COMPUTE(builder, DO(abs), wide,
+			       COMPUTE(builder, DO(sub), wide, left, right));
 	if (!strcmp(operation, "set")) {
-		const char *opcode =
-			translation_printf(video->lowering->translation, "setp.%s", video->option);
+		struct operation_request test =
+			request_with(OPERATION_setp, modifier_named(video->option));
 
-		return COMPUTE(builder, "selp", wide, wide_constant(video, 1),
-			       wide_constant(video, 0),
-			       COMPUTE(builder, opcode, wide, left, right));
+		return COMPUTE(builder, DO(selp), wide, wide_constant(video, 1),
+			       wide_constant(video, 0), COMPUTE(builder, test, wide, left, right));
 	}
 	if (strcmp(operation, "avrg") != 0)
-		return COMPUTE(builder, operation, wide, left, right);
+		return COMPUTE(builder, request_with(operation_named(operation), MODIFIER_none),
+			       wide, left, right);
 
 	/* A half is rounded away from zero. */
-	struct value *sum = COMPUTE(builder, "add", wide, left, right);
-	struct value *raised =
-		COMPUTE(builder, "selp", wide, build_with_constant(builder, "add", wide, sum, 1),
-			sum, build_with_constant(builder, "setp.ge", wide, sum, 0));
+	struct value *sum = COMPUTE(builder, DO(add), wide, left, right);
+	struct value *raised = COMPUTE(builder, DO(selp), wide,
+				       build_with_constant(builder, DO(add), wide, sum, 1), sum,
+				       build_with_constant(builder, DO(setp, ge), wide, sum, 0));
 
-	return build_with_constant(builder, "_shr", wide, raised, 1);
+	return build_with_constant(builder, DO(_shr), wide, raised, 1);
 }
 
 static struct value *saturate(const struct video *video, struct value *value, uint32_t bits)
@@ -125,8 +126,8 @@ static struct value *saturate(const struct video *video, struct value *value, ui
 
 	if (!video->saturates)
 		return value;
-	value = COMPUTE(builder, "min", video->wide, value, wide_constant(video, limit - 1));
-	return COMPUTE(builder, "max", video->wide, value,
+	value = COMPUTE(builder, DO(min), video->wide, value, wide_constant(video, limit - 1));
+	return COMPUTE(builder, DO(max), video->wide, value,
 		       wide_constant(video, video->signed_result ? -limit : 0));
 }
 
@@ -138,8 +139,8 @@ static struct value *merge(const struct video *video, struct value *result, stru
 
 	value = build_zero_resize(builder, value, 32);
 	if (video->accumulates)
-		return COMPUTE(builder, "add", TYPE_U32, result, value);
-	return COMPUTE(builder, "bfi", TYPE_B32, value, result,
+		return COMPUTE(builder, DO(add), TYPE_U32, result, value);
+	return COMPUTE(builder, DO(bfi), TYPE_B32, value, result,
 		       build_constant(builder, TYPE_U32, start),
 		       build_constant(builder, TYPE_U32, bits));
 }
@@ -222,10 +223,10 @@ void lower_video_multiply_add(struct lowering *lowering)
 	video.wide = TYPE_S32;
 
 	struct value *left = read_input(&video, 0, 0);
-	struct value *sum = COMPUTE(builder, "mul.lo", TYPE_U32, left, read_input(&video, 1, 0));
+	struct value *sum = COMPUTE(builder, DO(mul, lo), TYPE_U32, left, read_input(&video, 1, 0));
 
-	sum = COMPUTE(builder, "add", TYPE_U32, sum, read_at(lowering, 3, TYPE_U32));
+	sum = COMPUTE(builder, DO(add), TYPE_U32, sum, read_at(lowering, 3, TYPE_U32));
 	if (take_modifier(lowering, "po"))
-		sum = build_with_constant(builder, "add", TYPE_U32, sum, 1);
+		sum = build_with_constant(builder, DO(add), TYPE_U32, sum, 1);
 	write_result(lowering, TYPE_U32, sum);
 }

@@ -31,30 +31,30 @@ static struct value *source_lane(struct lowering *lowering, const char *mode,
 	struct builder *builder = lowering->builder;
 	struct value *lane = read_lane(lowering);
 	struct value *distance =
-		build_with_constant(builder, "and", TYPE_U32, read_at(lowering, 2, TYPE_U32), 31);
+		build_with_constant(builder, DO(and), TYPE_U32, read_at(lowering, 2, TYPE_U32), 31);
 	struct value *control = read_at(lowering, 3, TYPE_U32);
-	struct value *segment =
-		build_with_constant(builder, "and", TYPE_U32,
-				    build_with_constant(builder, "_shr", TYPE_U32, control, 8), 31);
-	struct value *within = build_with_constant(builder, "xor", TYPE_U32, segment, 31);
-	struct value *first = COMPUTE(builder, "and", TYPE_U32, lane, segment);
-	struct value *bound = COMPUTE(builder, "or", TYPE_U32, first,
-				      COMPUTE(builder, "and", TYPE_U32, control, within));
+	struct value *segment = build_with_constant(
+		builder, DO(and), TYPE_U32,
+		build_with_constant(builder, DO(_shr), TYPE_U32, control, 8), 31);
+	struct value *within = build_with_constant(builder, DO(xor), TYPE_U32, segment, 31);
+	struct value *first = COMPUTE(builder, DO(and), TYPE_U32, lane, segment);
+	struct value *bound = COMPUTE(builder, DO(or), TYPE_U32, first,
+				      COMPUTE(builder, DO(and), TYPE_U32, control, within));
 	struct value *source;
 
 	if (!strcmp(mode, "up"))
-		source = COMPUTE(builder, "sub", TYPE_U32, lane, distance);
+		source = COMPUTE(builder, DO(sub), TYPE_U32, lane, distance);
 	else if (!strcmp(mode, "down"))
-		source = COMPUTE(builder, "add", TYPE_U32, lane, distance);
+		source = COMPUTE(builder, DO(add), TYPE_U32, lane, distance);
 	else if (!strcmp(mode, "bfly"))
-		source = COMPUTE(builder, "xor", TYPE_U32, lane, distance);
+		source = COMPUTE(builder, DO(xor), TYPE_U32, lane, distance);
 	else
-		source = COMPUTE(builder, "or", TYPE_U32, first,
-				 COMPUTE(builder, "and", TYPE_U32, distance, within));
+		source = COMPUTE(builder, DO(or), TYPE_U32, first,
+				 COMPUTE(builder, DO(and), TYPE_U32, distance, within));
 
-	*in_range = COMPUTE(builder, !strcmp(mode, "up") ? "setp.ge" : "setp.le", TYPE_S32, source,
-			    bound);
-	return COMPUTE(builder, "selp", TYPE_U32, source, lane, *in_range);
+	*in_range = COMPUTE(builder, !strcmp(mode, "up") ? DO(setp, ge) : DO(setp, le), TYPE_S32,
+			    source, bound);
+	return COMPUTE(builder, DO(selp), TYPE_U32, source, lane, *in_range);
 }
 
 void lower_shuffle(struct lowering *lowering)
@@ -73,7 +73,7 @@ void lower_shuffle(struct lowering *lowering)
 		value = build(lowering->builder, OP_PERMUTE, TYPE_U32,
 			      OPERANDS(members, value, read_at(lowering, 2, TYPE_U32),
 				       read_at(lowering, 3, TYPE_U32)));
-		value->modifier = mode;
+		value->ptx = mode;
 	} else {
 		value = build(lowering->builder, OP_PERMUTE, TYPE_U32,
 			      OPERANDS(members, value, source));
@@ -83,14 +83,14 @@ void lower_shuffle(struct lowering *lowering)
 
 static struct value *ballot(struct builder *builder, struct value *members, struct value *predicate)
 {
-	return COMPUTE(builder, "and", TYPE_U32, members,
+	return COMPUTE(builder, DO(and), TYPE_U32, members,
 		       build(builder, OP_BALLOT, TYPE_U32, OPERANDS(members, predicate)));
 }
 
 static struct value *nobody_votes(struct builder *builder, struct value *members,
 				  struct value *predicate)
 {
-	return build_with_constant(builder, "setp.eq", TYPE_U32,
+	return build_with_constant(builder, DO(setp, eq), TYPE_U32,
 				   ballot(builder, members, predicate), 0);
 }
 
@@ -101,7 +101,7 @@ void lower_vote(struct lowering *lowering)
 	struct value *members = read_members(lowering, 2);
 	enum type type = take_type(lowering);
 	struct value *yes = read_at(lowering, 1, TYPE_PRED);
-	struct value *no = COMPUTE(builder, "not", TYPE_PRED, yes);
+	struct value *no = COMPUTE(builder, DO(not ), TYPE_PRED, yes);
 	struct value *result;
 
 	if (type != (!strcmp(mode, "ballot") ? TYPE_B32 : TYPE_PRED))
@@ -109,11 +109,11 @@ void lower_vote(struct lowering *lowering)
 	if (!strcmp(mode, "ballot")) {
 		result = ballot(builder, members, yes);
 	} else if (!strcmp(mode, "any")) {
-		result = COMPUTE(builder, "not", TYPE_PRED, nobody_votes(builder, members, yes));
+		result = COMPUTE(builder, DO(not ), TYPE_PRED, nobody_votes(builder, members, yes));
 	} else {
 		result = nobody_votes(builder, members, no);
 		if (!strcmp(mode, "uni"))
-			result = COMPUTE(builder, "or", TYPE_PRED, result,
+			result = COMPUTE(builder, DO(or), TYPE_PRED, result,
 					 nobody_votes(builder, members, yes));
 	}
 	write_result(lowering, type, result);
@@ -128,8 +128,8 @@ static struct value *matching_lanes(struct builder *builder, struct value *membe
 	if (type_bits(value->type) == 32)
 		return lanes;
 	return COMPUTE(
-		builder, "and", TYPE_U32, lanes,
-		matching_lanes(builder, members, COMPUTE(builder, "_high", TYPE_U64, value)));
+		builder, DO(and), TYPE_U32, lanes,
+		matching_lanes(builder, members, COMPUTE(builder, DO(_high), TYPE_U64, value)));
 }
 
 void lower_match(struct lowering *lowering)
@@ -150,10 +150,10 @@ void lower_match(struct lowering *lowering)
 	}
 
 	struct value *everyone = ballot(builder, members, build_constant(builder, TYPE_PRED, 1));
-	struct value *all_equal = COMPUTE(builder, "setp.eq", TYPE_U32, lanes, everyone);
+	struct value *all_equal = COMPUTE(builder, DO(setp, eq), TYPE_U32, lanes, everyone);
 
 	write_operand(lowering, write_paired_predicate(lowering, all_equal), TYPE_U32,
-		      COMPUTE(builder, "selp", TYPE_U32, lanes,
+		      COMPUTE(builder, DO(selp), TYPE_U32, lanes,
 			      build_constant(builder, TYPE_U32, 0), all_equal));
 }
 
@@ -186,8 +186,9 @@ void lower_elect(struct lowering *lowering)
 	struct value *members = read_members(lowering, 1);
 	struct value *present = ballot(builder, members, build_constant(builder, TYPE_PRED, 1));
 	struct value *leader =
-		COMPUTE(builder, "clz", TYPE_B32, COMPUTE(builder, "brev", TYPE_B32, present));
-	struct value *elected = COMPUTE(builder, "setp.eq", TYPE_U32, leader, read_lane(lowering));
+		COMPUTE(builder, DO(clz), TYPE_B32, COMPUTE(builder, DO(brev), TYPE_B32, present));
+	struct value *elected =
+		COMPUTE(builder, DO(setp, eq), TYPE_U32, leader, read_lane(lowering));
 
 	write_operand(lowering, write_paired_predicate(lowering, elected), TYPE_U32, leader);
 }

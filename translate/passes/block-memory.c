@@ -25,17 +25,17 @@ static struct value *local_start(struct builder *builder)
 
 	struct value *window =
 		build_zero_resize(builder, build_special(builder, SPECIAL_SHARED_WINDOW), 32);
-	struct value *gap =
-		COMPUTE(builder, "neg", TYPE_S32, COMPUTE(builder, "add", TYPE_U32, window, start));
+	struct value *gap = COMPUTE(builder, DO(neg), TYPE_S32,
+				    COMPUTE(builder, DO(add), TYPE_U32, window, start));
 
-	return COMPUTE(builder, "add", TYPE_U32, start,
-		       build_with_constant(builder, "and", TYPE_U32, gap, alignment - 1));
+	return COMPUTE(builder, DO(add), TYPE_U32, start,
+		       build_with_constant(builder, DO(and), TYPE_U32, gap, alignment - 1));
 }
 
 static struct value *lane_offset(struct builder *builder, uint32_t bytes_apart)
 {
-	return COMPUTE(builder, "add", TYPE_U32, local_start(builder),
-		       build_with_constant(builder, "mul.lo", TYPE_U32,
+	return COMPUTE(builder, DO(add), TYPE_U32, local_start(builder),
+		       build_with_constant(builder, DO(mul, lo), TYPE_U32,
 					   build_special(builder, SPECIAL_LANE), bytes_apart));
 }
 
@@ -72,13 +72,13 @@ static struct value *interleaved_address(struct builder *builder, const struct v
 	/* PTX requires an access to be aligned to its size. */
 	if (access->access.count * type_bytes(access->type) < granule) {
 		start = COMPUTE(
-			builder, "add", TYPE_U32, start,
-			build_with_constant(builder, "and", TYPE_U32, address, granule - 1));
-		address = build_with_constant(builder, "and", TYPE_U32, address, -granule);
+			builder, DO(add), TYPE_U32, start,
+			build_with_constant(builder, DO(and), TYPE_U32, address, granule - 1));
+		address = build_with_constant(builder, DO(and), TYPE_U32, address, -granule);
 	}
-	return COMPUTE(
-		builder, "add", TYPE_U32, start,
-		build_with_constant(builder, "mul.lo", TYPE_U32, address, builder->kernel->lanes));
+	return COMPUTE(builder, DO(add), TYPE_U32, start,
+		       build_with_constant(builder, DO(mul, lo), TYPE_U32, address,
+					   builder->kernel->lanes));
 }
 
 /* FRAME is the offset of the thread's frame, or NULL to compute it here. */
@@ -90,11 +90,11 @@ static void place_access(struct builder *builder, struct value *access, uint8_t 
 	if (access->access.space == SPACE_LOCAL) {
 		access->plan.granule = granule;
 		*address = granule ? interleaved_address(builder, access)
-				   : COMPUTE(builder, "add", TYPE_U32,
+				   : COMPUTE(builder, DO(add), TYPE_U32,
 					     frame ? frame : frame_offset(builder), *address);
 		access->access.space = SPACE_SHARED;
 	} else if (access->access.space == SPACE_PARAM) {
-		*address = COMPUTE(builder, "add", TYPE_U64,
+		*address = COMPUTE(builder, DO(add), TYPE_U64,
 				   build_special(builder, SPECIAL_PARAM_WINDOW),
 				   build_zero_resize(builder, *address, 64));
 		access->access.space = SPACE_GLOBAL;
@@ -113,7 +113,7 @@ static void replace_local_window(struct kernel *kernel)
 	struct builder builder = builder_before(kernel, kernel->blocks.items[0]->first);
 
 	window->replacement =
-		COMPUTE(&builder, "add", TYPE_U64, build_special(&builder, SPECIAL_SHARED_WINDOW),
+		COMPUTE(&builder, DO(add), TYPE_U64, build_special(&builder, SPECIAL_SHARED_WINDOW),
 			build_zero_resize(&builder, frame_offset(&builder), 64));
 	kernel_resolve_operands(kernel);
 }

@@ -31,10 +31,10 @@ static void disguise_start(struct kernel *kernel, struct value *phi)
 	enum type type = phi->type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(phi->type));
 
 	if (type == TYPE_PRED)
-		zero = build_with_constant(&builder, "setp.ne", TYPE_U32, zero, 0);
+		zero = build_with_constant(&builder, DO(setp, ne), TYPE_U32, zero, 0);
 	else
 		zero = build_zero_resize(&builder, zero, type_bits(type));
-	phi->operands[0] = COMPUTE(&builder, "xor", type, phi->operands[0], zero);
+	phi->operands[0] = COMPUTE(&builder, DO(xor), type, phi->operands[0], zero);
 }
 
 void disguise_divergent_counters(struct kernel *kernel)

@@ -25,7 +25,7 @@ static bool reads_only_halves(const struct value *value)
 		const struct value *operand = value->operands[i];
 
 		if (operand->op != OP_COMPUTE || operand->main_type != TYPE_F16 ||
-		    strcmp(operand->operation->name, "_widen") != 0)
+		    !computes(operand, OPERATION__widen))
 			return false;
 	}
 	return true;

@@ -1,10 +1,8 @@
 #include "translate/passes/footprints.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "translate/operations.h"
 #include "translate/passes/passes.h"
+#include <stdlib.h>
 
 enum {
 	/* Past this many in a list, arrays are no longer told apart. */
@@ -84,7 +82,7 @@ static int64_t compute_stride(const struct footprints *footprints, const struct 
 	if (value_effect(value) == EFFECT_WRITES)
 		return STRIDE_UNKNOWN;
 	/* It finds a thread's row. */
-	if (value->operation && !strcmp(value->operation->name, "_small_quotient"))
+	if (computes(value, OPERATION__small_quotient))
 		return 0;
 
 	int64_t common = value->op == OP_PHI ? stride_of(strides, value->operands[0]) : 0;

@@ -110,7 +110,7 @@ static void redirect(struct kernel *kernel, struct value *access)
 {
 	struct builder builder = builder_before(kernel, access);
 
-	access->operands[0] = COMPUTE(&builder, "_redirect", TYPE_U64, access->operands[0],
+	access->operands[0] = COMPUTE(&builder, DO(_redirect), TYPE_U64, access->operands[0],
 				      build_constant(&builder, TYPE_U32, access->op != OP_LOAD));
 }
 

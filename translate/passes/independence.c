@@ -38,8 +38,9 @@ static struct block *split_exchange(struct kernel *kernel, struct block *block,
 	bool is_vote = exchange->op == OP_BALLOT;
 
 	if (is_vote)
-		*offer = COMPUTE(&builder, "selp", TYPE_U32, build_constant(&builder, TYPE_U32, 1),
-				 build_constant(&builder, TYPE_U32, 0), *offer);
+		*offer =
+			COMPUTE(&builder, DO(selp), TYPE_U32, build_constant(&builder, TYPE_U32, 1),
+				build_constant(&builder, TYPE_U32, 0), *offer);
 	build(&builder, OP_OFFER, TYPE_NONE, OPERANDS(*offer));
 	block = wait_before(kernel, block, exchange, exchange->operands[0]);
 
@@ -47,7 +48,7 @@ static struct block *split_exchange(struct kernel *kernel, struct block *block,
 	exchange->reads_offers = true;
 	*offer = build(&builder, OP_OFFERED, TYPE_U32, NO_OPERANDS);
 	if (is_vote)
-		*offer = build_with_constant(&builder, "setp.ne", TYPE_U32, *offer, 0);
+		*offer = build_with_constant(&builder, DO(setp, ne), TYPE_U32, *offer, 0);
 	return wait_before(kernel, block, exchange->next, exchange->operands[0]);
 }
 

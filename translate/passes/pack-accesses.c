@@ -37,10 +37,10 @@ static void unpack_element(struct builder *builder, struct value *element)
 		word = build(builder, OP_ELEMENT, type, OPERANDS(load));
 		word->bits = position / 32;
 	}
-	value_replace(element,
-		      build_resize(builder,
-				   build_with_constant(builder, "_shr", type, word, position % 32),
-				   type, bits));
+	value_replace(element, build_resize(builder,
+					    build_with_constant(builder, DO(_shr), type, word,
+								position % 32),
+					    type, bits));
 }
 
 static void pack_operands(struct builder *builder, struct value *store)
@@ -57,8 +57,9 @@ static void pack_operands(struct builder *builder, struct value *store)
 			struct value *wide = build_zero_resize(builder, elements[i * in_a_word + j],
 							       type_bits(type));
 
-			word = COMPUTE(builder, "or", type, word,
-				       build_with_constant(builder, "_shl", type, wide, j * bits));
+			word = COMPUTE(
+				builder, DO(or), type, word,
+				build_with_constant(builder, DO(_shl), type, wide, j * bits));
 		}
 		elements[i] = word;
 	}

@@ -9,8 +9,6 @@
  *
  * Needs SSA form and known zeros, and keeps them and the control-flow graph.
  */
-#include <string.h>
-
 #include "translate/builder.h"
 #include "translate/passes/passes.h"
 
@@ -35,11 +33,11 @@ static bool is_small_and_harmless(const struct block *block)
 }
 
 /* The value that TEST compares with zero, if it is true just when that is ZERO_OR_NOT. */
-static const struct value *tested_value(const struct value *test, const char *zero_or_not)
+static const struct value *tested_value(const struct value *test, enum modifier zero_or_not)
 {
 	if (test->op != OP_COMPUTE || test->type != TYPE_PRED ||
-	    !type_is_integer(test->main_type) || strcmp(test->operation->name, "setp") != 0 ||
-	    strcmp(test->modifier, zero_or_not) != 0)
+	    !type_is_integer(test->main_type) || !computes(test, OPERATION_setp) ||
+	    test->modifier != zero_or_not)
 		return NULL;
 	return is_constant(test->operands[1]) && !test->operands[1]->bits ? test->operands[0]
 									  : NULL;
@@ -54,7 +52,8 @@ static bool follows_test(const struct block *block, const struct value *count)
 		if (before->last->op == OP_BRANCH)
 			return before->successors[0] != before->successors[1] &&
 			       tested_value(before->last->operands[0],
-					    before->successors[0] == block ? "ne" : "eq") == count;
+					    before->successors[0] == block ? MODIFIER_ne
+									   : MODIFIER_eq) == count;
 		block = before;
 	}
 	return false;
@@ -63,8 +62,9 @@ static bool follows_test(const struct block *block, const struct value *count)
 static bool counts_down_from_few(const struct loop *loop)
 {
 	const struct block *body = loop->header;
-	const struct value *left = tested_value(body->last->operands[0],
-						body->successors[0] == loop->latch ? "ne" : "eq");
+	const struct value *left =
+		tested_value(body->last->operands[0],
+			     body->successors[0] == loop->latch ? MODIFIER_ne : MODIFIER_eq);
 
 	if (!left || left->op != OP_ADD || !is_constant(left->operands[1]) ||
 	    left->operands[1]->bits != type_mask(left->type))
@@ -96,15 +96,15 @@ static void flatten(struct kernel *kernel, const struct loop *loop)
 
 	FOR_EACH_PHI (phi, body)
 		phi->operands[1] = COMPUTE(
-			&builder, "selp",
+			&builder, DO(selp),
 			phi->type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(phi->type)),
 			goes_on_if_true ? phi->operands[1] : phi,
 			goes_on_if_true ? phi : phi->operands[1], *test);
 	value_insert(round, body, body->first);
 	round->operands[0] = build_constant(&builder, TYPE_U32, 0);
-	round->operands[1] = build_with_constant(&builder, "add", TYPE_U32, round, 1);
-	*test = build_with_constant(&builder, goes_on_if_true ? "setp.ne" : "setp.eq", TYPE_U32,
-				    round->operands[1], ROUNDS);
+	round->operands[1] = build_with_constant(&builder, DO(add), TYPE_U32, round, 1);
+	*test = build_with_constant(&builder, goes_on_if_true ? DO(setp, ne) : DO(setp, eq),
+				    TYPE_U32, round->operands[1], ROUNDS);
 }
 
 void flatten_short_loops(struct kernel *kernel)

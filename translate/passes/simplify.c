@@ -27,7 +27,8 @@ static uint64_t shift_right(enum type type, uint64_t bits, uint64_t count)
 /* Whether a comparison is true when its left side is the lesser. */
 static bool holds_if_less(const struct value *value)
 {
-	return is_one_of(value->modifier, "lt|lo|le|ls");
+	return value->modifier == MODIFIER_lt || value->modifier == MODIFIER_lo ||
+	       value->modifier == MODIFIER_le || value->modifier == MODIFIER_ls;
 }
 
 /* For a value whose operands are all constants. */
@@ -89,7 +90,7 @@ static struct value *simplify_sum(struct builder *builder, struct value *value)
 	if (right->bits == 0)
 		return left;
 	if (left->op == OP_ADD && is_constant(left->operands[1]))
-		return build_with_constant(builder, "add", value->type, left->operands[0],
+		return build_with_constant(builder, DO(add), value->type, left->operands[0],
 					   left->operands[1]->bits + right->bits);
 	return NULL;
 }
@@ -102,7 +103,7 @@ static struct value *simplify_difference(struct builder *builder, struct value *
 	if (left == right)
 		return build_constant(builder, value->type, 0);
 	if (is_constant(right))
-		return build_with_constant(builder, "add", value->type, left, -right->bits);
+		return build_with_constant(builder, DO(add), value->type, left, -right->bits);
 	return left->op == OP_ADD && left->operands[0] == right ? left->operands[1] : NULL;
 }
 
@@ -119,7 +120,7 @@ static struct value *simplify_logic(struct builder *builder, struct value *value
 	if (!greatest_value(right))
 		return left;
 	if (!overlap && type_bits(value->type) >= 16)
-		return COMPUTE(builder, "add", value->type, left, right);
+		return COMPUTE(builder, DO(add), value->type, left, right);
 	return NULL;
 }
 
@@ -132,7 +133,7 @@ static struct value *simplify_shift(struct builder *builder, struct value *value
 	if (count->bits == 0)
 		return value->operands[0];
 	if (value->op == OP_SHIFT_LEFT && count->bits < 64 && type_bits(value->type) >= 32)
-		return build_with_constant(builder, "mul.lo", value->type, value->operands[0],
+		return build_with_constant(builder, DO(mul, lo), value->type, value->operands[0],
 					   UINT64_C(1) << count->bits);
 	return NULL;
 }

@@ -107,7 +107,7 @@ static enum origin *find_origins(struct kernel *kernel)
 static void place_access(struct kernel *kernel, struct value *access, enum origin origin)
 {
 	struct builder builder = builder_before(kernel, access);
-	struct value *offset = COMPUTE(&builder, "sub", TYPE_U64, access->operands[0],
+	struct value *offset = COMPUTE(&builder, DO(sub), TYPE_U64, access->operands[0],
 				       build_special(&builder, windows[origin].window));
 
 	access->operands[0] = build_zero_resize(&builder, offset, 32);

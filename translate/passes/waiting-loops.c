@@ -8,8 +8,6 @@
  *
  * Needs SSA form and the spaces of accesses. Changes no instruction.
  */
-#include <string.h>
-
 #include "translate/operations.h"
 #include "translate/passes/passes.h"
 
@@ -48,7 +46,7 @@ static bool is_local_access(const struct value *value)
 static bool polls(const struct search *search, const struct value *value)
 {
 	if (value->op == OP_SERVICE)
-		return !strcmp(value->operation->name, "_malloc");
+		return computes(value, OPERATION__malloc);
 	return (value->op == OP_LOAD || value->op == OP_ATOMIC) && others_may_change(value) &&
 	       (value->access.is_volatile || search->plain_loads_poll);
 }
@@ -69,7 +67,7 @@ static bool is_invariant(const struct loop *loop, const struct value *value, int
 static bool expects_last_seen(const struct loop *loop, const struct value *swap,
 			      const struct value *expected)
 {
-	if (swap->op != OP_ATOMIC || strcmp(swap->modifier, "cas") != 0 ||
+	if (swap->op != OP_ATOMIC || swap->modifier != MODIFIER_cas ||
 	    swap->operands[1] != expected || !expected->block || expected->block->loop != loop)
 		return false;
 	if (expected->op == OP_LOAD)
@@ -82,11 +80,13 @@ static bool expects_last_seen(const struct loop *loop, const struct value *swap,
 static bool ends_when_swap_succeeds(const struct loop *loop, const struct block *exit)
 {
 	const struct value *test = exit->last->operands[0];
-	bool leaves_if_true = !loop_contains(loop, exit->successors[0]);
+	bool leaves_if_equal =
+		loop_contains(loop, exit->successors[0])
+			? test->modifier == MODIFIER_ne || test->modifier == MODIFIER_neu
+			: test->modifier == MODIFIER_eq;
 
 	if (!dominates(exit, loop->latch) || test->op != OP_COMPUTE ||
-	    strcmp(test->operation->name, "setp") != 0 ||
-	    !is_one_of(test->modifier, leaves_if_true ? "eq" : "ne|neu"))
+	    !computes(test, OPERATION_setp) || !leaves_if_equal)
 		return false;
 	return expects_last_seen(loop, test->operands[0], test->operands[1]) ||
 	       expects_last_seen(loop, test->operands[1], test->operands[0]);

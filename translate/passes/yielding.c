@@ -78,7 +78,7 @@ static void set_constant(struct builder *builder, struct ir_register *reg, uint3
 
 static struct value *build_equals(struct builder *builder, struct value *value, uint32_t bits)
 {
-	return build_with_constant(builder, "setp.eq", TYPE_U32, value, bits);
+	return build_with_constant(builder, DO(setp, eq), TYPE_U32, value, bits);
 }
 
 /* The thread that is waited for may have trapped, which on a GPU ends the whole kernel. */
@@ -121,7 +121,7 @@ static struct pause add_patience(struct kernel *kernel, struct loop *loop, bool 
 		build_jump(&latch, aside.block);
 	} else {
 		struct ir_register *patience = register_create(kernel, TYPE_U32);
-		struct value *left = build_with_constant(&latch, "sub", TYPE_U32,
+		struct value *left = build_with_constant(&latch, DO(sub), TYPE_U32,
 							 build_get(&latch, patience), 1);
 
 		set_constant(&preheader, patience, FIRST_PATIENCE);
@@ -221,8 +221,8 @@ static void wait_for_members(struct region *region, struct value *operation)
 
 	struct value *here = build(&check, OP_ACTIVE_MASK, TYPE_U32, NO_OPERANDS);
 	struct value *away =
-		COMPUTE(&check, "xor", TYPE_U32, build_get(&check, region->present), here);
-	struct value *missing = COMPUTE(&check, "and", TYPE_U32, away, operation->operands[0]);
+		COMPUTE(&check, DO(xor), TYPE_U32, build_get(&check, region->present), here);
+	struct value *missing = COMPUTE(&check, DO(and), TYPE_U32, away, operation->operands[0]);
 
 	before->successors[0] = check.block;
 	build_branch(&check, build_equals(&check, missing, 0), rest, aside.block);
