@@ -1,9 +1,8 @@
 # Link libbase after this.
 noinst_LTLIBRARIES += translate/libtranslate.la
 translate_libtranslate_la_SOURCES = \
+	$(abi_headers) \
 	$(operation_rows) \
-	translate/abi/services.h \
-	translate/abi/texture.h \
 	translate/builder.c \
 	translate/builder.h \
 	translate/emit/atomic.c \
@@ -148,6 +147,11 @@ translate_libtranslate_la_SOURCES = \
 	translate/types.h
 nodist_translate_libtranslate_la_SOURCES = $(generated_for_translator)
 
+abi_headers = \
+	translate/abi/launch.h \
+	translate/abi/services.h \
+	translate/abi/texture.h
+
 operation_rows = \
 	translate/operations/atomic.def \
 	translate/operations/convert.def \
@@ -177,9 +181,9 @@ device_functions = \
 	translate/device/thread.cl \
 	translate/device/warp.cl
 
-translate/device.inc: translate/embed.awk $(device_functions)
+translate/device.inc: translate/embed.awk $(abi_headers) $(device_functions)
 	$(AM_V_GEN)$(MKDIR_P) translate && \
-		(cd $(srcdir) && $(AWK) -f translate/embed.awk $(device_functions)) >$@.new && \
+		(cd $(srcdir) && $(AWK) -f translate/embed.awk $(abi_headers) $(device_functions)) >$@.new && \
 		mv $@.new $@
 
 translate/operations.inc: translate/operations.awk $(operation_rows)

@@ -54,7 +54,7 @@ static bool gather_text(const struct unread *unread, const struct message_chunk 
 		chunk = find_chunk(unread, chunk->next);
 		if (!chunk)
 			return false;
-		buffer_add(text, chunk->text, MIN(chunk->size, sizeof chunk->text));
+		buffer_add(text, chunk->body.text, MIN(chunk->size, sizeof chunk->body.text));
 	}
 	return true;
 }
@@ -116,7 +116,7 @@ static uint32_t print_finished(struct context *context, const struct unread *unr
 		    (chunk->kind == CHUNK_PRINTF && !print_text(unread, chunk)))
 			return ticket;
 		if (chunk->kind == CHUNK_ASSERTION)
-			print_assertion(context, &chunk->assertion);
+			print_assertion(context, &chunk->body.assertion);
 	}
 }
 

@@ -1,6 +1,6 @@
 /*
  * The device memory through which kernels reach the host: faults, printed text, the heap of malloc
- * and launches. device/services.cl has the same layouts, as far as it uses them.
+ * and launches. This file is also OpenCL C.
  */
 #ifndef COCL_TRANSLATE_ABI_SERVICES_H
 #define COCL_TRANSLATE_ABI_SERVICES_H
@@ -90,6 +90,20 @@ struct failed_assertion {
 	uint32_t thread; /* x, y and z, ten bits apart */
 };
 
+/* A printf under way: what device/services.cl reads next, and where. */
+struct print_state {
+	uint64_t format;
+	uint64_t arguments;
+	uint64_t value;
+	uint64_t last_chunk;
+	uint32_t argument_count;
+	uint8_t reading;
+	uint8_t argument_size;
+	uint8_t argument_filled;
+	uint8_t is_long;
+	uint8_t letter;
+};
+
 /*
  * The text of a printf is its format, with the bytes of each argument right after the character
  * that asks for it. A string follows its pointer, unless that is null.
@@ -102,7 +116,10 @@ struct message_chunk {
 	union {
 		uint8_t text[MESSAGE_CHUNK_BYTES - 4 * sizeof(uint32_t)];
 		struct failed_assertion assertion;
-	};
+		struct print_state print; /* while it is unfinished */
+	} body;
 };
+
+_Static_assert(sizeof(struct message_chunk) == MESSAGE_CHUNK_BYTES, "a body outgrew its chunk");
 
 #endif

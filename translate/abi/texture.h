@@ -1,7 +1,7 @@
 /*
  * How a kernel sees a texture or a surface. Its handle is the address of a descriptor, and a
  * .texref or .surfref variable is itself one. A descriptor of zeros reads as zeros everywhere.
- * device/texture.cl has the same flags.
+ * This file is also OpenCL C.
  */
 #ifndef COCL_TRANSLATE_ABI_TEXTURE_H
 #define COCL_TRANSLATE_ABI_TEXTURE_H

@@ -47,13 +47,8 @@ INLINE void sleep_for(uint nanoseconds, bool is_first, ulong scale)
 #endif
 }
 
-/* As in launch.h. */
-typedef struct {
-	ulong start, end, shift, is_written;
-} host_window;
-
 /* Where the device has its copy of ADDRESS, if that is the host's. */
-OUT_OF_LINE ulong search_windows(global host_window *windows, ulong address, bool writes)
+OUT_OF_LINE ulong search_windows(global struct host_window *windows, ulong address, bool writes)
 {
 	for (uint low = 1, high = 1 + windows->shift; low < high;) {
 		uint middle = (low + high) / 2;
@@ -73,7 +68,7 @@ OUT_OF_LINE ulong search_windows(global host_window *windows, ulong address, boo
 
 INLINE ulong redirect(ulong table, ulong address, bool writes)
 {
-	global host_window *windows = (global host_window *)table;
+	global struct host_window *windows = (global struct host_window *)table;
 
 	return address >= windows->start && address < windows->end ? search_windows(windows, address, writes) : address;
 }

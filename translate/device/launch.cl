@@ -1,4 +1,4 @@
-/* What every kernel needs around it. The layouts are those of launch.h. */
+/* What every kernel needs around it. */
 
 #define COCL_PRELUDE
 #pragma OPENCL FP_CONTRACT OFF
@@ -21,12 +21,14 @@
 /* PTX has no type-based aliasing. */
 typedef $V __attribute__((may_alias)) any_$V;
 
-typedef struct {
-	ulong data, services, scratch, parameters, memory_base, grid_workspace, host_windows, worker_bytes;
-	ulong timer_scale, timer_offset;
-	uint grid[3], block[3], dynamic_shared_bytes, blocks_a_turn, compute_units, grid_id;
-	uint resident_blocks, idle_limit;
-} launch_header;
+/* For abi/. */
+#define uint8_t uchar
+
+#define uint16_t ushort
+
+#define uint32_t uint
+
+#define uint64_t ulong
 
 #ifdef COCL_BUFFER_MEMORY
 #define MEMORY_ARGUMENT , global uchar *memory
@@ -47,7 +49,7 @@ typedef struct {
 	const ulong scratch = header.scratch; \
 	const ulong grid_workspace = header.grid_workspace; \
 	const ulong host_windows = header.host_windows; \
-	const ulong timer_scale = header.timer_scale, timer_offset = header.timer_offset; \
+	const ulong timer_scale = header.timer.scale, timer_offset = header.timer.offset; \
 	const uint compute_units = header.compute_units; \
 	const uint grid_id = header.grid_id; \
 	const uint grid_size_x = header.grid[0]; \
@@ -145,7 +147,7 @@ OUT_OF_LINE bool claim_blocks(block_cursor *cursor, volatile global uint *counte
 	return true;
 }
 
-INLINE bool next_block(block_cursor *cursor, const launch_header *header, ulong bias)
+INLINE bool next_block(block_cursor *cursor, const struct launch_header *header, ulong bias)
 {
 	if (!cursor->left)
 		return claim_blocks(cursor, (global uint *)(header->scratch + bias), header->grid[0],

@@ -43,11 +43,11 @@ typedef struct {
 
 #define POOL_PATIENCE 32768
 
-#define slot_record(queue, slot) ((global block_record *)((queue)->slots + (slot) * (queue)->slot_bytes - 512))
+#define slot_record(queue, slot) ((global block_record *)((queue)->slots + (slot) * (queue)->slot_bytes - LAUNCH_RECORD_ROOM))
 
-INLINE block_queue queue_start(const launch_header *header, ulong bias)
+INLINE block_queue queue_start(const struct launch_header *header, ulong bias)
 {
-	block_queue queue = { header->scratch + bias + 256, header->worker_bytes,
+	block_queue queue = { header->scratch + bias + LAUNCH_SCRATCH_HEADER, header->worker_bytes,
 			      (global uint *)(header->scratch + bias),
 			      header->grid[0], header->grid[1], header->grid[2],
 			      header->resident_blocks, header->idle_limit, get_global_id(0) + 1 };

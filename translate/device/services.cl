@@ -1,24 +1,6 @@
-/* printf, assert, malloc and free. The layouts are those of services.h. None of these waits. */
+/* printf, assert, malloc and free. None of these waits. */
 
-typedef struct {
-	uint fault, tickets_taken, lost_messages, tickets_read;
-	ulong chunks;
-	uint chunk_count, next_granule;
-	ulong granules, granule_map;
-	uint granule_count, open_messages;
-} device_services;
-
-#define SERVICES_AT(address) ((volatile global device_services *)(address))
-
-#define CHUNK_UNFINISHED 0
-
-#define CHUNK_PRINTF 1
-
-#define CHUNK_ASSERTION 2
-
-#define CHUNK_TEXT 3
-
-#define CHUNK_LOST 4
+#define SERVICES_AT(address) ((volatile global struct device_services *)(address))
 
 #define READING_NOTHING 0
 
@@ -30,27 +12,11 @@ typedef struct {
 
 #define READING_STRING 4
 
-/* A printf under way: what it reads next, and where. */
-typedef struct {
-	ulong format, arguments, value, last_chunk;
-	uint argument_count;
-	uchar reading, argument_size, argument_filled, is_long, letter;
-} print_state;
-
-typedef struct {
-	uint ticket, kind, next, size;
-	union {
-		uchar text[48];
-		ulong assertion[6];
-		print_state print;
-	} body;
-} message_chunk;
-
 /* New messages push out old ones, as in CUDA. False if the oldest is still open, or an assertion. */
-INLINE bool drop_oldest_chunk(volatile global device_services *all, ulong bias, uint oldest)
+INLINE bool drop_oldest_chunk(volatile global struct device_services *all, ulong bias, uint oldest)
 {
-	volatile global message_chunk *chunk =
-		(volatile global message_chunk *)(all->chunks + bias) + (oldest & (all->chunk_count - 1));
+	volatile global struct message_chunk *chunk =
+		(volatile global struct message_chunk *)(all->chunks + bias) + (oldest & (all->chunk_count - 1));
 	int lead = chunk->ticket - oldest; /* positive if the host has set the count back */
 
 	mem_fence(CLK_GLOBAL_MEM_FENCE);
@@ -65,9 +31,9 @@ INLINE bool drop_oldest_chunk(volatile global device_services *all, ulong bias, 
 }
 
 /* Returns null unless the ring can make room for it, and for SPARE more. */
-OUT_OF_LINE global message_chunk *take_chunk(ulong services, ulong bias, uint kind, uint spare)
+OUT_OF_LINE global struct message_chunk *take_chunk(ulong services, ulong bias, uint kind, uint spare)
 {
-	volatile global device_services *all = SERVICES_AT(services + bias);
+	volatile global struct device_services *all = SERVICES_AT(services + bias);
 	uint ticket = all->tickets_taken;
 
 	for (;;) {
@@ -87,8 +53,8 @@ OUT_OF_LINE global message_chunk *take_chunk(ulong services, ulong bias, uint ki
 		ticket = seen;
 	}
 
-	global message_chunk *chunk =
-		(global message_chunk *)(all->chunks + bias) + (ticket & (all->chunk_count - 1));
+	global struct message_chunk *chunk =
+		(global struct message_chunk *)(all->chunks + bias) + (ticket & (all->chunk_count - 1));
 
 	chunk->kind = kind;
 	chunk->next = ticket;
@@ -99,17 +65,17 @@ OUT_OF_LINE global message_chunk *take_chunk(ulong services, ulong bias, uint ki
 }
 
 /* Room is kept for the text of open messages, or a crowd of threads would finish none. */
-INLINE global message_chunk *open_message(ulong services, ulong bias)
+INLINE global struct message_chunk *open_message(ulong services, ulong bias)
 {
 	volatile global uint *open = &SERVICES_AT(services + bias)->open_messages;
-	global message_chunk *first = take_chunk(services, bias, CHUNK_UNFINISHED, 4 * atomic_inc(open));
+	global struct message_chunk *first = take_chunk(services, bias, CHUNK_UNFINISHED, 4 * atomic_inc(open));
 
 	if (!first)
 		atomic_dec(open);
 	return first;
 }
 
-INLINE void finish_message(ulong services, ulong bias, global message_chunk *first, uint kind)
+INLINE void finish_message(ulong services, ulong bias, global struct message_chunk *first, uint kind)
 {
 	atomic_dec(&SERVICES_AT(services + bias)->open_messages);
 	mem_fence(CLK_GLOBAL_MEM_FENCE);
@@ -119,15 +85,12 @@ INLINE void finish_message(ulong services, ulong bias, global message_chunk *fir
 OUT_OF_LINE uint tell_assertion(ulong services, ulong bias, ulong condition, ulong file,
 				ulong function, uint4 place)
 {
-	global message_chunk *chunk = open_message(services, bias);
+	global struct message_chunk *chunk = open_message(services, bias);
 
 	if (!chunk)
 		return 0;
-	chunk->body.assertion[0] = condition;
-	chunk->body.assertion[1] = file;
-	chunk->body.assertion[2] = function;
-	chunk->body.assertion[3] = upsample(place.y, place.x);
-	chunk->body.assertion[4] = upsample(place.w, place.z);
+	chunk->body.assertion = (struct failed_assertion){ condition, file, function, place.x, place.y,
+							   place.z, place.z >> 16, place.w };
 	finish_message(services, bias, chunk, CHUNK_ASSERTION);
 	return 0;
 }
@@ -135,19 +98,19 @@ OUT_OF_LINE uint tell_assertion(ulong services, ulong bias, ulong condition, ulo
 /* Returns the message for print_step, or 0 if there is no room for it. */
 OUT_OF_LINE ulong print_begin(ulong services, ulong bias, ulong format, ulong arguments)
 {
-	global message_chunk *first = open_message(services, bias);
+	global struct message_chunk *first = open_message(services, bias);
 
 	if (first)
-		first->body.print = (print_state){ format, arguments, 0, (ulong)first };
+		first->body.print = (struct print_state){ format, arguments, 0, (ulong)first };
 	return (ulong)first;
 }
 
-INLINE bool print_append(ulong services, ulong bias, global print_state *state, uchar byte)
+INLINE bool print_append(ulong services, ulong bias, global struct print_state *state, uchar byte)
 {
-	global message_chunk *last = (global message_chunk *)state->last_chunk;
+	global struct message_chunk *last = (global struct message_chunk *)state->last_chunk;
 
 	if (last->kind != CHUNK_TEXT || last->size == sizeof last->body.text) {
-		global message_chunk *more = take_chunk(services, bias, CHUNK_TEXT, 0);
+		global struct message_chunk *more = take_chunk(services, bias, CHUNK_TEXT, 0);
 
 		if (!more)
 			return false;
@@ -173,7 +136,7 @@ INLINE uint print_argument_size(uchar letter, bool is_long)
 	return 0;
 }
 
-INLINE void print_read_conversion(global print_state *state, uchar letter)
+INLINE void print_read_conversion(global struct print_state *state, uchar letter)
 {
 	bool widens = letter == 'l' || letter == 'z' || letter == 'j' || letter == 't';
 	bool qualifies = (letter >= '0' && letter <= '9') || letter == '-' || letter == '+' ||
@@ -195,7 +158,7 @@ INLINE void print_read_conversion(global print_state *state, uchar letter)
 	state->letter = letter;
 }
 
-INLINE void print_read_argument(global print_state *state, uchar byte)
+INLINE void print_read_argument(global struct print_state *state, uchar byte)
 {
 	state->value |= (ulong)byte << 8 * state->argument_filled++;
 	state->arguments++;
@@ -213,12 +176,12 @@ INLINE void print_read_argument(global print_state *state, uchar byte)
  */
 OUT_OF_LINE ulong print_step(ulong services, ulong bias, ulong message, uint byte)
 {
-	global message_chunk *first = (global message_chunk *)message;
+	global struct message_chunk *first = (global struct message_chunk *)message;
 
 	if (!first)
 		return -2;
 
-	global print_state *state = &first->body.print;
+	global struct print_state *state = &first->body.print;
 
 	if (state->reading == READING_NOTHING) {
 		state->reading = READING_FORMAT;
@@ -256,6 +219,8 @@ OUT_OF_LINE ulong print_step(ulong services, ulong bias, ulong message, uint byt
 		return state->arguments;
 	return state->reading == READING_STRING ? state->value : state->format;
 }
+
+#define GRANULE ((ulong)HEAP_GRANULE_BYTES)
 
 /* The first granule from FIRST on whose bit differs from those of SKIPPED, or else END. */
 INLINE uint heap_search(volatile global uint *map, uint first, uint end, uint skipped)
@@ -320,14 +285,14 @@ OUT_OF_LINE uint heap_fit(volatile global uint *map, uint first, uint count, uin
  */
 OUT_OF_LINE ulong heap_allocate(ulong services, ulong bias, ulong size, ulong alignment)
 {
-	volatile global device_services *all = SERVICES_AT(services + bias);
+	volatile global struct device_services *all = SERVICES_AT(services + bias);
 	volatile global uint *map = (volatile global uint *)(all->granule_map + bias);
 	uint total = all->granule_count;
 
-	if (size >= 16ul * total || alignment >= 16ul * total || popcount(alignment) != 1)
+	if (size >= GRANULE * total || alignment >= GRANULE * total || popcount(alignment) != 1)
 		return 0;
 
-	uint count = (size + 15) / 16 + (alignment + 15) / 16;
+	uint count = (size + GRANULE - 1) / GRANULE + (alignment + GRANULE - 1) / GRANULE;
 	uint expected = atomic_add(&all->next_granule, count) % total;
 	uint first = heap_fit(map, expected, count, total);
 
@@ -338,21 +303,21 @@ OUT_OF_LINE ulong heap_allocate(ulong services, ulong bias, ulong size, ulong al
 	if (first != expected)
 		atomic_xchg(&all->next_granule, first + count);
 
-	ulong pointer = (all->granules + 16ul * first + 16 + alignment - 1) & -alignment;
+	ulong pointer = (all->granules + GRANULE * first + GRANULE + alignment - 1) & -alignment;
 
-	*(volatile global ulong *)(pointer - 16 + bias) = upsample(first + count, first);
+	*(volatile global ulong *)(pointer - GRANULE + bias) = upsample(first + count, first);
 	return pointer;
 }
 
 /* A pointer that malloc cannot have given is left alone. */
 OUT_OF_LINE uint heap_free(ulong services, ulong bias, ulong pointer)
 {
-	volatile global device_services *all = SERVICES_AT(services + bias);
+	volatile global struct device_services *all = SERVICES_AT(services + bias);
 
-	if ((pointer - all->granules) / 16 - 1 >= all->granule_count)
+	if ((pointer - all->granules) / GRANULE - 1 >= all->granule_count)
 		return 0;
 
-	ulong range = *(volatile global ulong *)(pointer - 16 + bias);
+	ulong range = *(volatile global ulong *)(pointer - GRANULE + bias);
 
 	device_fence();
 	heap_release((volatile global uint *)(all->granule_map + bias), (uint)range,

@@ -1,31 +1,15 @@
 /*
- * The arithmetic of NVIDIA's texture unit, as measured on an H200. Flags are those of texture.h.
+ * The arithmetic of NVIDIA's texture unit, as measured on an H200. Flags are those of abi/texture.h.
  * A position counts 256ths of a texel, and the weights of a fetch's texels add up to 256.
  */
 
 #define HAS_FLAG(flags, flag) (((flags) & (flag)) != 0u)
 
-#define TEXEL_SIZE 3u
+#define AXIS_WRAPS(axis) (((axis) & AXIS_ADDRESS_MODE) == 0u)
 
-#define TEXEL_SIGNED 4u
+#define AXIS_CLAMPS(axis) (((axis) & AXIS_ADDRESS_MODE) == 1u)
 
-#define TEXEL_FLOAT 8u
-
-#define TEXEL_NORMALIZED 16u
-
-#define TEXEL_BLENDS 32u
-
-#define TEXEL_BLENDS_LEVELS 64u
-
-#define AXIS_WRAPS(axis) (((axis) & 3u) == 0u)
-
-#define AXIS_CLAMPS(axis) (((axis) & 3u) == 1u)
-
-#define AXIS_MIRRORS(axis) (((axis) & 3u) == 2u)
-
-#define AXIS_LINEAR 4u
-
-#define AXIS_NORMALIZED 8u
+#define AXIS_MIRRORS(axis) (((axis) & AXIS_ADDRESS_MODE) == 2u)
 
 /* In place of a component's index. */
 #define IN_BORDER 0xffffffffu

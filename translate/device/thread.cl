@@ -19,7 +19,7 @@ typedef struct {
 
 #define EXCHANGE_IN_LOCAL_MEMORY { false, shared + align_for_vectors(shared_bytes), 0 }
 
-#define EXCHANGE_IN_SCRATCH(header) { true, 0, (global uchar *)(scratch + bias) + 256 + \
+#define EXCHANGE_IN_SCRATCH(header) { true, 0, (global uchar *)(scratch + bias) + LAUNCH_SCRATCH_HEADER + \
 	header.worker_bytes * (((ulong)block_z * grid_size_y + block_y) * grid_size_x + block_x) }
 
 /* Four words for three counters, then two sets of slots. Used in turn, each takes one barrier. */

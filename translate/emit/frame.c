@@ -12,7 +12,7 @@ void emit_argument_type(struct emitter *emitter)
 	const struct kernel *kernel = emitter->kernel;
 
 	emit_open(emitter, "struct %s_argument", emitter->entry);
-	emit_line(emitter, "launch_header header;");
+	emit_line(emitter, "struct launch_header header;");
 	if (parameter_words(kernel) && launch_passes_parameters(kernel->signature->parameter_bytes))
 		emit_line(emitter, "ulong parameters[%u];", parameter_words(kernel));
 	emitter->depth--;

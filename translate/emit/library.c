@@ -9,7 +9,7 @@ enum {
 	NAME_LIMIT = 80
 };
 
-/* device/, as made by embed.awk. */
+/* abi/ and device/, as made by embed.awk. */
 static const char library_text[] =
 #include "translate/device.inc"
 	;
@@ -17,6 +17,7 @@ static const char library_text[] =
 struct item {
 	const char *text;
 	size_t length;
+	const char *added_as; /* of an enum: one name for all its constants */
 };
 
 /* Built once, and never freed. */
@@ -69,9 +70,33 @@ static const char *defined_name(const char *line)
 
 	if (starts_with(line, "#define "))
 		return line + strlen("#define ");
+	if (starts_with(line, "struct ") && end[-1] == '{')
+		return line + strlen("struct ");
 	if (starts_with(line, "typedef ") || starts_with(line, "} "))
 		return end[-1] == ';' ? name_before(end - 1) : NULL;
 	return name_length(line) && parenthesis ? name_before(parenthesis) : NULL;
+}
+
+static const char *add_name(const char *name, struct item *item)
+{
+	name = translation_copy(&library.translation, name, name_length(name));
+	translation_bind(&library.translation, &library.items, name, item);
+	return name;
+}
+
+/* NAME is that of its first definition, or NULL. */
+static void add_item(const char *text, size_t length, const char *name)
+{
+	struct item *item = NEW(&library.translation, struct item);
+
+	*item = (struct item){ .text = text, .length = length };
+	if (name)
+		add_name(name, item);
+	if (!starts_with(text, "enum "))
+		return;
+	for (const char *line = strchr(text, '\n') + 1; *line == '\t';
+	     line = strchr(line, '\n') + 1)
+		item->added_as = add_name(line + 1, item);
 }
 
 static void index_library(void *unused)
@@ -87,15 +112,7 @@ static void index_library(void *unused)
 		name = name ? name : defined_name(line);
 		if (line[0] != '\n' || depth)
 			continue;
-		if (name) {
-			struct item *item = NEW(&library.translation, struct item);
-
-			*item = (struct item){ start, line + 1 - start };
-			translation_bind(
-				&library.translation, &library.items,
-				translation_copy(&library.translation, name, name_length(name)),
-				item);
-		}
+		add_item(start, line + 1 - start, name);
 		start = line + 1;
 		name = NULL;
 	}
@@ -157,10 +174,12 @@ static void gather_name(struct gathering *gathering, const char *name, size_t le
 
 	const struct item *item = find_item(translation, name, length, &arguments);
 
-	if (!item)
+	if (!item || (item->added_as && map_get_name(&gathering->added, item->added_as)))
 		return;
 	translation_bind(translation, &gathering->added,
-			 translation_copy(translation, name, length), gathering);
+			 item->added_as ? item->added_as
+					: translation_copy(translation, name, length),
+			 gathering);
 
 	/* What the item uses must come before it. */
 	template_expand(item->text, item->length, &arguments, out);

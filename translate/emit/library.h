@@ -1,9 +1,10 @@
 /*
- * The device functions in device/, of which a program gets only those that it uses.
+ * The functions in device/ and the types in abi/, of which a program gets only those that it uses.
  *
- * Items in those files are set apart by blank lines. An item is named by its first function, macro
- * or typedef; inside one #if it may have several bodies. A name may end in $V, for any type and
- * width, or in a type and $N, for any width. The most exact name wins.
+ * Items in those files are set apart by blank lines. An item is named by its first function, macro,
+ * struct or typedef, and an enum by each of its constants; inside one #if it may have several
+ * bodies. A name may end in $V, for any type and width, or in a type and $N, for any width. The
+ * most exact name wins.
  */
 #ifndef COCL_TRANSLATE_EMIT_LIBRARY_H
 #define COCL_TRANSLATE_EMIT_LIBRARY_H
