@@ -1,5 +1,5 @@
 /*
- * The stored form of a bundle. Patched files hold it, so version 1 must stay readable for ever.
+ * The stored form of a bundle. Patched files hold it.
  * Numbers are little-endian, and checksums are 64-bit XXH3.
  *
  *   header   u64 magic, u64 checksum of all from the next field to the end of the names,

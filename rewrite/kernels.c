@@ -256,7 +256,7 @@ static bool may_expand(const struct queue *queue)
 bool kernels_translate(struct survey *survey, struct image *image, struct buffer *bundle,
 		       struct error *error)
 {
-	struct bundle_facts facts = { TRANSLATION_VERSION, survey->toolkit_version };
+	struct bundle_facts facts = { translator_version, survey->toolkit_version };
 	struct queue queue = {
 		.sources = ITEMS(struct module_source, survey->modules),
 		.module_count = ITEM_COUNT(struct module_source, survey->modules),

@@ -1,4 +1,4 @@
-/* Layouts and kernels as bytes. Any change here raises TRANSLATION_VERSION. */
+/* Layouts and kernels as bytes. Only the same translator_version reads them back. */
 #include <string.h>
 
 #include "lib/reader.h"

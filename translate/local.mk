@@ -144,7 +144,8 @@ translate_libtranslate_la_SOURCES = \
 	translate/translation.c \
 	translate/translation.h \
 	translate/types.c \
-	translate/types.h
+	translate/types.h \
+	translate/version.c
 nodist_translate_libtranslate_la_SOURCES = $(generated_for_translator)
 
 abi_headers = \
@@ -191,6 +192,17 @@ translate/operations.inc: translate/operations.awk $(operation_rows)
 		(cd $(srcdir) && $(AWK) -f translate/operations.awk $(operation_rows)) >$@.new && \
 		mv $@.new $@
 
-generated_for_translator = translate/device.inc translate/operations.inc
+# All that a translation may depend on. Only contents, and paths from the top, go into the hash.
+translator_sources = $(translate_libtranslate_la_SOURCES) $(device_functions) \
+	translate/embed.awk translate/local.mk translate/operations.awk $(lib_libbase_la_SOURCES)
+
+translate/version.inc: $(translator_sources) lib/local.mk
+	$(AM_V_GEN)$(MKDIR_P) translate && \
+		hashes=$$(cd $(srcdir) && sha256sum $(translator_sources)) && \
+		hash=$$(echo "$$hashes" | sha256sum) && \
+		printf '#define SOURCES_HASH 0x%.8su\n' "$$hash" >$@.new && \
+		mv $@.new $@
+
+generated_for_translator = translate/device.inc translate/operations.inc translate/version.inc
 BUILT_SOURCES += $(generated_for_translator)
 CLEANFILES += $(generated_for_translator)

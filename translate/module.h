@@ -9,10 +9,10 @@
 #include "lib/buffer.h"
 
 /*
- * The version of the encodings below and of the interface in launch.h. Raise it with any change to
- * either: libcocl translates again from PTX when it meets kernels of another version.
+ * A hash of the translator's sources. Kernels that have another may be miscompiled, or encoded or
+ * launched in another way, so libcocl translates their PTX again.
  */
-#define TRANSLATION_VERSION 7
+extern const uint32_t translator_version;
 
 /* A .global or .const variable. All of a module's lie in one allocation, its data segment. */
 struct module_variable {

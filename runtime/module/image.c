@@ -134,27 +134,25 @@ static bool open_bundle(struct image *image, const struct loaded_file *file, str
 	if (!bundle_open(&image->bundle, image->path, bundle,
 			 file->bundle ? file->bundle_size : UINT64_MAX, error))
 		return false;
-	if (image->bundle.facts.translation_version != TRANSLATION_VERSION)
+	if (image->bundle.facts.translation_version != translator_version)
 		return error_set(error, image->path, 0,
 				 "its kernels were embedded by another version of cocl");
 	return true;
 }
 
-/* Set the error to the bundle's reason for having no code under KEY. */
-static void explain_absence(const struct image *image, struct bundle_key key, struct error *error)
+/* If so, the error is the reason. The translator is the same, so it would only refuse again. */
+static bool was_refused(const struct image *image, struct bundle_key key, struct error *error)
 {
 	struct buffer text = { 0 };
-	enum bundle_result result;
 
 	key.kind = BUNDLE_REFUSAL;
-	result = bundle_read(&image->bundle, &key, &text, error);
-	for (key.variant = 0; result == BUNDLE_ABSENT && key.variant < VARIANT_COUNT; key.variant++)
-		result = bundle_read(&image->bundle, &key, &text, error);
-	if (result == BUNDLE_FOUND && text.size)
+
+	bool found = bundle_read(&image->bundle, &key, &text, error) == BUNDLE_FOUND && text.size;
+
+	if (found)
 		error_set(error, NULL, 0, "%s", text.data);
-	else if (result != BUNDLE_DAMAGED)
-		error_set(error, image->path, 0, "the code is not embedded");
 	buffer_release(&text);
+	return found;
 }
 
 /* Decode a kernel_code or a module_layout, whichever KEY names, into DECODED. */
@@ -166,7 +164,7 @@ static bool read_embedded(struct image *image, const struct bundle_key *key, voi
 	bool done = result == BUNDLE_FOUND;
 
 	if (result == BUNDLE_ABSENT)
-		explain_absence(image, *key, error);
+		error_set(error, image->path, 0, "the code is not embedded");
 	if (done) {
 		done = key->kind == BUNDLE_KERNEL
 			       ? kernel_code_decode(decoded, blob.data, blob.size, &image->arena)
@@ -218,9 +216,14 @@ bool image_open(struct image *image, struct error *error)
 	image->path = file.path;
 	if (!find_source(image, error))
 		return false;
-	image->has_bundle = open_bundle(image, &file, error) && read_embedded_layout(image, error);
-	if (image->has_bundle)
-		return true;
+	if (open_bundle(image, &file, error)) {
+		image->has_bundle = read_embedded_layout(image, error);
+		if (image->has_bundle)
+			return true;
+		if (was_refused(image, (struct bundle_key){ .module = image->identity, .name = "" },
+				error))
+			return false;
+	}
 	if (!open_ptx(image, error))
 		return false;
 	image->layout = ptx_module_layout(image->ptx);
@@ -244,9 +247,8 @@ bool image_kernel_code(struct image *image, uint32_t kernel, enum kernel_variant
 	*embedded = image->has_bundle && read_embedded(image, &key, code, error);
 	if (*embedded)
 		return true;
-	/* A refusal may be an older cocl's. Equal versions give equal layouts, so the index holds.
-	 */
-	if (image->has_bundle && !open_ptx(image, error))
+	/* Damaged code is translated again. One translator gives one layout, so the index holds. */
+	if (image->has_bundle && (was_refused(image, key, error) || !open_ptx(image, error)))
 		return false;
 	return translate_kernel(image->ptx, kernel, variant, &image->arena, code, error);
 }

@@ -4,8 +4,8 @@ test_description='what an earlier cocl patched still runs, and can be undone'
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# If a test here fails, the fault is never in the file. A change to what embedded kernels mean needs
-# a new TRANSLATION_VERSION, which makes libcocl translate the file's PTX again.
+# If a test here fails, the fault is never in the file. Its kernels are another translator's, so
+# libcocl translates its PTX again.
 plain_hash=ed2ddcb730d0a89052e15382de25de4ba4adaca8d323292f44e147f3614da7b1
 appended_hash=8195b875b081b06173f018ed3df49a08d8a7fddf031a838b861d531099a0a178
 

@@ -46,7 +46,7 @@ static enum exit_status print_item(const struct fatbin_input *input, const struc
 bool has_current_kernels(const struct fatbin_input *input)
 {
 	return input->bundle.item_count &&
-	       input->bundle.facts.translation_version == TRANSLATION_VERSION;
+	       input->bundle.facts.translation_version == translator_version;
 }
 
 enum exit_status dump_embedded_opencl(const struct fatbin_input *input)
