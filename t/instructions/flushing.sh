@@ -8,11 +8,22 @@ test_description="Kernels that run in the processor's flushing mode give what an
 PATH=$COCL_BUILD/t/instructions:$PATH
 flushing=$(grep -F '	add.ftz.f32 >' "$SOURCE/t/instructions/float.expected")
 
-# uses_mode VARIANT...: whether one kernel of these would.
-uses_mode() {
+# translate VARIANT...: one kernel of these, as kernel.cl.
+translate() {
 	printf '%s\n' "$@" | on-cocl --ptx >kernel.ptx &&
-		cocl-translate kernel.ptx -o kernel.cl &&
-		grep -q 'earlier_mode = enter_flushing_mode' kernel.cl
+		cocl-translate kernel.ptx -o kernel.cl
+}
+
+enters_mode() {
+	grep -q 'earlier_mode = enter_flushing_mode' kernel.cl
+}
+
+uses_mode() {
+	translate "$@" && enters_mode
+}
+
+avoids_mode() {
+	translate "$@" && ! enters_mode
 }
 
 # Print the recorded results of all that may share a kernel with the mode. Every kernel gets a
@@ -20,7 +31,8 @@ uses_mode() {
 select_variants() {
 	local line count=0
 	while read -r line; do
-		uses_mode "${flushing#*	}" "${line#*	}" || continue
+		translate "${flushing#*	}" "${line#*	}" || return
+		enters_mode || continue
 		((count++ % 3)) || echo "$flushing"
 		echo "$line"
 	done
@@ -34,10 +46,10 @@ matches() {
 test_expect_success 'the mode is for kernels in which nothing needs its subnormals' '
 	uses_mode "fma.rn.ftz.f32 >, <, <, <" "ex2.approx.ftz.f32 >, <" "cvt.rn.f16.f32 >, <" &&
 	uses_mode "fma.rn.ftz.f32 >, <, <, <" "cvt.f32.f16 >, <" "mul.f16 >, <, <" &&
-	! uses_mode "fma.rn.ftz.f32 >, <, <, <" "add.f32 >, <, <" &&
-	! uses_mode "fma.rn.ftz.f32 >, <, <, <" "add.f64 >, <, <" &&
-	! uses_mode "fma.rn.ftz.f32 >, <, <, <" "add.rz.ftz.f32 >, <, <" &&
-	! uses_mode "add.s32 >, <, <"
+	avoids_mode "fma.rn.ftz.f32 >, <, <, <" "add.f32 >, <, <" &&
+	avoids_mode "fma.rn.ftz.f32 >, <, <, <" "add.f64 >, <, <" &&
+	avoids_mode "fma.rn.ftz.f32 >, <, <, <" "add.rz.ftz.f32 >, <, <" &&
+	avoids_mode "add.s32 >, <, <"
 '
 
 test_expect_success 'each instruction that may run in it is unchanged' '

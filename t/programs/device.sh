@@ -4,6 +4,20 @@ test_description='The programs that use the whole device language pass once patc
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# launched_kernels FORM: those in the log, by their bare names.
+launched_kernels() {
+	sed -n "s/^cocl: launch: \([^ ]*\) .* form=$1 .*/\1/p" log | c++filt --no-params |
+		sed 's/<.*//; s/.*:://' | sort -u
+}
+
+# only_listed_kernels_fall_back PROGRAM: a kernel whose thread form does not build falls back too.
+only_listed_kernels_fall_back() {
+	sed -n "s/^$1 //p" "$SOURCE/t/programs/device.fallbacks" | tr ' ' '\n' | sort >listed &&
+		launched_kernels block | comm -23 - listed >unexpected &&
+		test_must_be_empty unexpected &&
+		test -n "$(launched_kernels '[a-z]*')"
+}
+
 for file in "$SOURCE"/t/programs/device/*.cu; do
 	name=$(basename "$file" .cu)
 	test_expect_success NVCC "$name" '
@@ -13,7 +27,8 @@ for file in "$SOURCE"/t/programs/device/*.cu; do
 		expect_pass COCL_JIT=0 ./$name.cl
 	'
 	test_expect_success NVCC "$name, preferring the thread form" '
-		expect_pass COCL_JIT=0 COCL_FORM=thread ./$name.cl
+		expect_pass COCL_JIT=0 COCL_FORM=thread COCL_LOG=launch ./$name.cl 2>log &&
+		only_listed_kernels_fall_back $name
 	'
 done
 

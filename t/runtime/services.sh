@@ -3,11 +3,12 @@
 test_description='printf, malloc, arrays, textures and surfaces behave as on an NVIDIA GPU'
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/patch/lib.sh
+. "$SOURCE/t/patch/lib.sh"
 
 # Each *.recorded file is what its program printed, unpatched, on an H200 with driver 580.
 readonly HERE=$SOURCE/t/runtime/services
 
-nvcc --version 2>/dev/null | grep -q 'release 11\.' && test_set_prereq NVCC_11
 nvcc --version 2>/dev/null | grep -qE 'release (12\.[89]|1[3-9])' && test_set_prereq NVCC_SWITCH_NODES
 
 prepare() {
@@ -72,8 +73,12 @@ test_expect_success NVCC 'destroying a texture object waits for nothing, and spo
 	expect_pass ./destroy-in-use.cl
 '
 
-test_expect_success NVCC_11 'texture and surface references' '
-	prepare references &&
+test_expect_success 'texture and surface references, registered as CUDA 11 does' '
+	run_patched "$COCL_BUILD/t/runtime/references"
+'
+
+test_expect_success CUDA11 'texture and surface references, from CUDA 11' '
+	with_toolkit cuda11 prepare references &&
 	expect_pass ./references.cl
 '
 
