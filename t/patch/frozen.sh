@@ -3,6 +3,8 @@
 test_description='what an earlier cocl patched still runs, and can be undone'
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/patch/lib.sh
+. "$SOURCE/t/patch/lib.sh"
 
 # If a test here fails, the fault is never in the file. Its kernels are another translator's, so
 # libcocl translates its PTX again.
@@ -25,5 +27,41 @@ format-1 $plain_hash
 format-1-translation-5 $plain_hash
 format-2 $appended_hash
 END
+
+# The translator that made this one added where it should subtract.
+test_expect_success 'a fix to the translator reaches a file that is already patched' '
+	install "$SOURCE/t/patch/frozen/miscompiled" program &&
+	export LD_LIBRARY_PATH=$COCL_BUILD/runtime/.libs &&
+	expect_pass COCL_LOG=launch ./program 2>log &&
+	grep "reverse_and_scale.* source=jit" log
+'
+
+test_expect_success 'its kernels do not run even if nothing else may' '
+	test_must_fail run_patched COCL_JIT=0 ./program 2>err &&
+	grep "embedded by another version of cocl (COCL_JIT=0" err
+'
+
+test_expect_success 'nor do they if its PTX is refused, which is named' '
+	LC_ALL=C sed "s/mad\.lo\.s32/mud.lo.s32/" program >unusable &&
+	chmod +x unusable &&
+	test_must_fail run_patched ./unusable 2>err &&
+	grep "unusable:.*mud.lo.s32 is not supported" err
+'
+
+test_expect_success 'undone and patched again, it has current kernels' '
+	cocl-patch --undo program -o original &&
+	cocl-patch original -o current &&
+	expect_pass COCL_JIT=0 ./current
+'
+
+# Each blob is a zstd frame, and the first is the module's layout.
+test_expect_success 'those are translated again if they are damaged' '
+	for frame in $(LC_ALL=C grep -obUaP "\x28\xb5\x2f\xfd" current | cut -d: -f1 | tail -n +2); do
+		overwrite current $((frame + 20)) "damage" || return
+	done &&
+	expect_pass COCL_LOG=build,launch ./current 2>log &&
+	grep "translating from PTX: .*damaged" log &&
+	grep "reverse_and_scale.* source=jit" log
+'
 
 test_done

@@ -32,6 +32,12 @@ for file in "$SOURCE"/t/programs/device/*.cu; do
 	'
 done
 
+test_expect_success NVCC 'an embedded refusal gives its reason, and is not translated again' '
+	expect_pass COCL_FORM=thread COCL_LOG=build,launch ./barriers.cl 2>log &&
+	grep "produce_and_consume.* fallback: .*no barrier for part of a block$" log &&
+	! grep "translating from PTX" log
+'
+
 # The runtime does not know of these variables, so each run has a cache of its own.
 test_expect_success NVCC,AVX2 'access_patterns, as on a processor with no AVX-512' '
 	expect_pass POCL_KERNELLIB_NAME=avx2 POCL_LLVM_CPU_NAME=haswell \
