@@ -1,8 +1,10 @@
 TESTS += \
 	t/translate/command.sh \
+	t/translate/documented.sh \
 	t/translate/long-kernels.sh \
 	t/translate/nvvm.sh \
-	t/translate/ptx.sh
+	t/translate/ptx.sh \
+	t/translate/version.sh
 
 check_PROGRAMS += t/translate/link
 TESTS += t/translate/link
