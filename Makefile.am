@@ -48,6 +48,7 @@ include linking/local.mk
 include diagnose/local.mk
 include rewrite/local.mk
 include inventory/local.mk
+include deploy/local.mk
 include tools/common/local.mk
 include tools/fatbin/local.mk
 include tools/info/local.mk

@@ -1,23 +1,26 @@
-/* cocl-patch --bundle: one flat folder, in which every file finds its libraries through $ORIGIN. */
+/* One flat folder, in which every file finds its libraries through $ORIGIN. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "deploy/deploy.h"
+#include "deploy/search-path.h"
 #include "deploy/staging.h"
 #include "inventory/needs.h"
+#include "inventory/paths.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/report.h"
 
 struct bundle_job {
 	struct rewrite_options options;
 	const char *our_folders; /* joined by colons */
 	struct staging staging;
+	struct needs_finder finder;
 	bool families[API_FAMILY_COUNT]; /* the APIs that are used */
 	bool found_cuda;		 /* in the file in hand */
 	bool any_cuda;
-	struct error error;
+	struct error *error;
 };
 
 /* These belong with the other machine's kernel and drivers, and ours would break them. */
@@ -73,7 +76,6 @@ static void note_named_libraries(struct bundle_job *job, const char *path)
 
 static void note_apis(const struct survey *survey, const char *path, void *context)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
 	struct bundle_job *job = context;
 
 	job->found_cuda = survey_found_cuda(survey);
@@ -81,9 +83,9 @@ static void note_apis(const struct survey *survey, const char *path, void *conte
 		return;
 	job->any_cuda = true;
 	note_named_libraries(job, path);
-	for (size_t i = 0; i < ITEM_COUNT(struct cuda_function, survey->functions); i++)
-		if (functions[i].api)
-			job->families[functions[i].api->family] = true;
+	FOR_EACH (function, &survey->functions)
+		if (function.api)
+			job->families[function.api->family] = true;
 }
 
 /* Where to write FROM under that name, or NULL if that would in the end replace FROM itself. */
@@ -95,10 +97,10 @@ static const char *place_for(struct bundle_job *job, const char *from, const cha
 	struct stat input;
 
 	if (!final || !place)
-		error_set(&job->error, staging->name, ENOMEM, "cannot write");
+		error_set(job->error, staging->name, ENOMEM, "cannot write");
 	else if (stat(from, &input) == 0 && path_leads_to(final, &input))
-		error_set(&job->error, staging->name, 0,
-			  "holds the input %s: choose another folder", from);
+		error_set(job->error, staging->name, 0, "holds the input %s: choose another folder",
+			  from);
 	else
 		return place;
 	return NULL;
@@ -112,12 +114,12 @@ static bool patch_into(struct bundle_job *job, const char *from, const char *pla
 
 	job->options.name = from;
 
-	bool done = original_open(&original, from, &job->error) &&
-		    rewrite_patch(original.path, place, &job->options, &job->error);
+	bool done = original_open(&original, from, job->error) &&
+		    rewrite_patch(original.path, place, &job->options, job->error);
 
 	original_close(&original);
 	if (done && (stat(from, &status) != 0 || chmod(place, status.st_mode & ACCESSPERMS) != 0))
-		return error_set(&job->error, place, errno, "cannot write");
+		return error_set(job->error, place, errno, "cannot write");
 	return done;
 }
 
@@ -129,13 +131,12 @@ static bool names_folders(const char *path)
 	struct error ignored;
 	bool readable =
 		image_open(&image, path, &ignored) && tables_read(&tables, &image, &ignored);
-	const Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables.dynamic);
 	bool named = false;
 
-	for (size_t i = 0; readable && i < ITEM_COUNT(Elf64_Dyn, tables.dynamic); i++)
-		named |= entries[i].d_tag == DT_RPATH || entries[i].d_tag == DT_RUNPATH ||
-			 (entries[i].d_tag == DT_NEEDED &&
-			  strchr(tables_string(&tables, entries[i].d_un.d_val), '/'));
+	FOR_EACH (entry, readable ? &tables.dynamic : NULL)
+		named |= entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH ||
+			 (entry.d_tag == DT_NEEDED &&
+			  strchr(tables_string(&tables, entry.d_un.d_val), '/'));
 	tables_release(&tables);
 	image_close(&image);
 	return named;
@@ -145,7 +146,7 @@ static bool names_folders(const char *path)
 static bool add_library(struct bundle_job *job, const struct need *need, bool may_use_cuda)
 {
 	if (!need->path)
-		return error_set(&job->error, need->needed_by, 0,
+		return error_set(job->error, need->needed_by, 0,
 				 "needs %s, which is not found: name its folder in LD_LIBRARY_PATH",
 				 need->name);
 
@@ -165,33 +166,31 @@ static bool add_library(struct bundle_job *job, const struct need *need, bool ma
 		if (job->found_cuda || job->options.self_contained)
 			return false;
 	}
-	return copy_file(need->path, place, &job->error);
+	return copy_file(need->path, place, job->error);
 }
 
 static bool add_needs(struct bundle_job *job, const char *path, bool may_use_cuda)
 {
-	struct needs needs = needs_find(path, is_never_bundled);
+	struct needs needs = needs_find(&job->finder, path, is_never_bundled);
 
-	for (size_t i = 0; i < needs.count; i++)
-		if (!is_left_out(&needs.items[i]) &&
-		    !add_library(job, &needs.items[i], may_use_cuda))
+	FOR_EACH (need, &needs)
+		if (!is_left_out(&need) && !add_library(job, &need, may_use_cuda))
 			return false;
-	return true;
+	return needs_finder_check(&job->finder, job->error);
 }
 
 static const char *find_ours(struct bundle_job *job, const char *soname)
 {
 	struct arena *arena = &job->staging.arena;
-	char *folders = arena_copy(arena, job->our_folders, strlen(job->our_folders));
+	char path[PATH_MAX];
+	const char *copy = NULL;
 
-	for (const char *folder; (folder = strsep(&folders, ":"));) {
-		const char *path = path_in_folder(arena, folder, soname);
-
-		if (path && access(path, R_OK) == 0)
-			return path;
-	}
-	error_set(&job->error, soname, 0, "is not in %s: install cocl again", job->our_folders);
-	return NULL;
+	if (!search_path_find(job->our_folders, soname, path))
+		error_set(job->error, soname, 0, "is not in %s: install cocl again",
+			  job->our_folders);
+	else if (!(copy = arena_copy(arena, path, strlen(path))))
+		error_set(job->error, soname, ENOMEM, "cannot read");
+	return copy;
 }
 
 static bool add_ours(struct bundle_job *job)
@@ -217,25 +216,28 @@ static bool add_program(struct bundle_job *job, const char *input)
 	job->options.self_contained = true;
 	if (!place || !patch_into(job, input, place) || !add_needs(job, input, true))
 		return false;
-	return job->any_cuda || error_set(&job->error, input, 0,
+	return job->any_cuda || error_set(job->error, input, 0,
 					  "neither it nor its libraries hold or call CUDA code");
 }
 
-enum exit_status make_bundle(const char *input, const char *output,
-			     const struct rewrite_options *options)
+bool deploy_bundle(const char *input, const char *output, const struct deploy_options *options,
+		   struct error *error)
 {
-	struct bundle_job job = { .options = *options,
-				  .our_folders = options->search_path,
-				  .families[API_RUNTIME] = true };
-
-	job.options.search_path = "$ORIGIN";
-	job.options.observe = note_apis;
-	job.options.context = &job;
-
-	bool done = staging_aim(&job.staging, output, &job.error) &&
-		    staging_open(&job.staging, &job.error) && add_program(&job, input) &&
-		    add_ours(&job) && staging_commit(&job.staging, &job.error);
+	struct bundle_job job = {
+		.options = { .search_path = "$ORIGIN",
+			     .strict = options->strict,
+			     .warn = options->reporter->warn,
+			     .observe = note_apis,
+			     .context = &job },
+		.our_folders = options->search_path,
+		.families[API_RUNTIME] = true,
+		.error = error,
+	};
+	bool done = staging_aim(&job.staging, output, error) && staging_open(&job.staging, error) &&
+		    add_program(&job, input) && add_ours(&job) &&
+		    staging_commit(&job.staging, error);
 
 	staging_close(&job.staging);
-	return done ? STATUS_DONE : cli_fail(&job.error);
+	zone_release(&job.finder.zone);
+	return done;
 }

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -13,8 +14,7 @@
 #include <unistd.h>
 
 #include "api/table.h"
-#include "tools/common/cli.h"
-#include "tools/common/progress.h"
+#include "deploy/search-path.h"
 
 enum {
 	PROCESS_LIMIT = 64
@@ -29,41 +29,28 @@ struct board {
 };
 
 struct crew {
-	const char *search_path;
+	const struct deploy_options *options;
 	const struct compile_job *jobs;
 	size_t job_count;
 	struct board *board;
 	pid_t processes[PROCESS_LIMIT];
 };
 
-static void *open_library(const char *search_path, struct error *error)
+static const struct precompiler *load_precompiler(const char *search_path, struct error *error)
 {
+	const struct precompiler *precompiler = NULL;
+	precompiler_getter *get;
 	char path[PATH_MAX];
 
-	for (const char *folder = search_path; *folder; folder += *folder == ':') {
-		int length = (int)strcspn(folder, ":");
-
-		snprintf(path, sizeof path, "%.*s/" API_SONAME, length, folder);
-		if (access(path, F_OK) == 0)
-			break;
-		folder += length;
-	}
+	/* If it is nowhere, the loader says so. */
+	search_path_find(search_path, API_SONAME, path);
 
 	void *library = dlopen(path, RTLD_NOW);
 
-	if (!library)
+	if (!library) {
 		error_set(error, NULL, 0, "cannot load libcocl: %s", dlerror());
-	return library;
-}
-
-static const struct precompiler *load_precompiler(const char *search_path, struct error *error)
-{
-	void *library = open_library(search_path, error);
-	const struct precompiler *precompiler = NULL;
-	precompiler_getter *get;
-
-	if (!library)
 		return NULL;
+	}
 	*(void **)&get = dlsym(library, PRECOMPILER_SYMBOL);
 	if (get)
 		precompiler = get(PACKAGE_VERSION);
@@ -82,7 +69,7 @@ static void take_jobs(const struct crew *crew, size_t seat, const struct precomp
 		const struct compile_job *job = &crew->jobs[index];
 
 		board->in_hand[seat] = job;
-		progress_step_to(index + 1, job->name);
+		crew->options->reporter->step(index + 1, job->name);
 		if (job->module != opened) {
 			if (module)
 				precompiler->close(module);
@@ -98,11 +85,12 @@ static void take_jobs(const struct crew *crew, size_t seat, const struct precomp
 static void work(const struct crew *crew, size_t seat)
 {
 	struct error error;
-	const struct precompiler *precompiler = load_precompiler(crew->search_path, &error);
+	const struct precompiler *precompiler =
+		load_precompiler(crew->options->search_path, &error);
 	const char *device = precompiler ? precompiler->start() : NULL;
 
 	if (!precompiler)
-		cli_fail(&error);
+		crew->options->reporter->fail(&error);
 	if (!device)
 		return;
 	if (crew->job_count)
@@ -125,7 +113,7 @@ static void start_process(struct crew *crew, size_t seat)
 	}
 	if (crew->processes[seat] < 0) {
 		error_set(&error, NULL, errno, "cannot start a process");
-		progress_fail(&error);
+		crew->options->reporter->fail(&error);
 	}
 }
 
@@ -139,11 +127,11 @@ static void note_end(struct crew *crew, size_t seat, int status)
 	if (job) {
 		error_set(&error, job->module->path, 0, "the OpenCL driver failed on kernel %s: %s",
 			  job->name, cause);
-		progress_fail(&error);
+		crew->options->reporter->fail(&error);
 		start_process(crew, seat);
 	} else if (status != 0) {
 		error_set(&error, NULL, 0, "the OpenCL driver failed to start: %s", cause);
-		progress_fail(&error);
+		crew->options->reporter->fail(&error);
 	}
 }
 
@@ -167,7 +155,7 @@ static bool run_crew(struct crew *crew)
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (crew->board == MAP_FAILED) {
 		error_set(&error, NULL, errno, "cannot start a process");
-		progress_fail(&error);
+		crew->options->reporter->fail(&error);
 		return false;
 	}
 	/* If our parent ignored it, no status would reach us. */
@@ -181,9 +169,9 @@ static bool run_crew(struct crew *crew)
 	return true;
 }
 
-bool compilers_probe(const char *search_path, char device[DEVICE_NAME_SIZE])
+bool compilers_probe(const struct deploy_options *options, char device[DEVICE_NAME_SIZE])
 {
-	struct crew crew = { .search_path = search_path };
+	struct crew crew = { .options = options };
 
 	if (!run_crew(&crew))
 		return false;
@@ -192,20 +180,19 @@ bool compilers_probe(const char *search_path, char device[DEVICE_NAME_SIZE])
 	return *device != '\0';
 }
 
-void compilers_run(const char *search_path, const struct compile_job *jobs, size_t job_count,
-		   size_t counts[PRECOMPILE_OUTCOME_COUNT])
+void compilers_run(const struct deploy_options *options, const struct compile_job *jobs,
+		   size_t job_count, struct precompilation *result)
 {
-	struct crew crew = { .search_path = search_path, .jobs = jobs, .job_count = job_count };
+	struct crew crew = { .options = options, .jobs = jobs, .job_count = job_count };
 
-	counts[PRECOMPILE_DONE] = 0;
-	counts[PRECOMPILE_UNSUPPORTED] = 0;
-	progress_start(job_count);
+	result->compiled = 0;
+	result->unsupported = 0;
+	options->reporter->start(job_count);
 	if (job_count && run_crew(&crew)) {
-		counts[PRECOMPILE_DONE] = crew.board->counts[PRECOMPILE_DONE];
-		counts[PRECOMPILE_UNSUPPORTED] = crew.board->counts[PRECOMPILE_UNSUPPORTED];
+		result->compiled = crew.board->counts[PRECOMPILE_DONE];
+		result->unsupported = crew.board->counts[PRECOMPILE_UNSUPPORTED];
 		munmap(crew.board, sizeof *crew.board);
 	}
-	progress_end();
-	counts[PRECOMPILE_FAILED] =
-		job_count - counts[PRECOMPILE_DONE] - counts[PRECOMPILE_UNSUPPORTED];
+	options->reporter->end();
+	result->failed = job_count - result->compiled - result->unsupported;
 }

@@ -1,10 +1,12 @@
 /*
  * Processes that compile kernels with libcocl. A driver compiles one kernel at a time in a process,
- * and may crash, so this process never loads one. Each function prints its own messages.
+ * and may crash, so this process never loads one. Failures go to the reporter, but libcocl
+ * prints its own.
  */
 #ifndef COCL_DEPLOY_COMPILERS_H
 #define COCL_DEPLOY_COMPILERS_H
 
+#include "deploy/deploy.h"
 #include "runtime/interop/precompile.h"
 
 enum {
@@ -23,11 +25,11 @@ struct compile_job {
 	const char *name;
 };
 
-/* Name the device, if there is one and a cache for it. SEARCH_PATH is where to find libcocl. */
-bool compilers_probe(const char *search_path, char device[DEVICE_NAME_SIZE]);
+/* Name the device, if there is one and a cache for it. */
+bool compilers_probe(const struct deploy_options *options, char device[DEVICE_NAME_SIZE]);
 
 /* Do the jobs, on every processor, and count how many had each outcome. */
-void compilers_run(const char *search_path, const struct compile_job *jobs, size_t job_count,
-		   size_t counts[PRECOMPILE_OUTCOME_COUNT]);
+void compilers_run(const struct deploy_options *options, const struct compile_job *jobs,
+		   size_t job_count, struct precompilation *result);
 
 #endif

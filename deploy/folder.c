@@ -6,45 +6,40 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "deploy/deploy.h"
 #include "deploy/staging.h"
 #include "inventory/links.h"
 #include "inventory/needs.h"
+#include "inventory/paths.h"
 #include "inventory/tree.h"
 #include "lib/parallel.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/report.h"
-#include "tools/common/progress.h"
 
 /* Each file's kernels are spread over the processors too, and each file takes memory. */
 #define FILES_AT_ONCE 4
 
-enum outcome {
-	OUTCOME_CHANGED,
-	OUTCOME_REFUSED,
-	OUTCOME_SKIPPED,
-	OUTCOME_COPIED,
-	OUTCOME_COUNT
-};
-
 struct folder_job {
 	const char *input;
 	const char *verb; /* "patched" or "undone" */
-	enum outcome (*change)(const struct folder_job *job, const struct tree_entry *entry,
-			       const char *to, struct error *reason);
+	enum file_outcome (*change)(struct folder_job *job, const struct tree_entry *entry,
+				    const char *to, struct error *reason);
 	struct rewrite_options options;
+	const struct reporter *reporter;
 	char real_input[PATH_MAX];
 	struct tree tree;
 	struct staging staging;
+	struct needs_finder finder;
 	const char **copies; /* the path of each entry in the staging folder */
-	atomic_size_t counts[OUTCOME_COUNT];
+	atomic_size_t counts[FILE_OUTCOME_COUNT];
+	atomic_size_t started;
 	atomic_bool failed;
-	struct error error; /* set by whoever sets `failed` */
+	struct error *error; /* set by whoever sets `failed` */
 };
 
 struct file_job {
 	struct move move;
-	enum outcome on_failure;
+	enum file_outcome on_failure;
 };
 
 static struct move start_move(const struct folder_job *job, const struct tree_entry *entry)
@@ -54,12 +49,11 @@ static struct move start_move(const struct folder_job *job, const struct tree_en
 			      .output = job->staging.target };
 }
 
-static void note_cuda(const struct survey *survey, const char *path, void *context)
+static void note_cuda(const struct survey *survey, const char *path UNUSED, void *context)
 {
 	struct file_job *file = context;
 
-	(void)path;
-	file->on_failure = survey_found_cuda(survey) ? OUTCOME_REFUSED : OUTCOME_COPIED;
+	file->on_failure = survey_found_cuda(survey) ? FILE_REFUSED : FILE_OTHER;
 }
 
 static const char *move_path(int64_t tag, const char *text, void *context)
@@ -69,20 +63,20 @@ static const char *move_path(int64_t tag, const char *text, void *context)
 	return move_loader_path(&file->move, tag, text);
 }
 
-static enum outcome patch_file(const struct folder_job *job, const struct tree_entry *entry,
-			       const char *to, struct error *reason)
+static enum file_outcome patch_file(struct folder_job *job, const struct tree_entry *entry,
+				    const char *to, struct error *reason)
 {
 	enum file_role role = triage_file(entry->path);
 	struct file_job file = { start_move(job, entry),
-				 role == ROLE_CUDA_CODE ? OUTCOME_REFUSED : OUTCOME_COPIED };
+				 role == ROLE_CUDA_CODE ? FILE_REFUSED : FILE_OTHER };
 	struct rewrite_options options = job->options;
 
 	if (role == ROLE_NVIDIAS)
-		return OUTCOME_SKIPPED;
+		return FILE_NVIDIAS;
 	if (role != ROLE_CODE && role != ROLE_CUDA_CODE)
-		return OUTCOME_COPIED;
-	options.leads_to_cuda =
-		move_changes_loader_paths(&file.move) && needs_any_unpatched(entry->path);
+		return FILE_OTHER;
+	options.leads_to_cuda = move_changes_loader_paths(&file.move) &&
+				needs_find_unpatched(&job->finder, entry->path).count;
 	options.move_path = move_path;
 	options.observe = note_cuda;
 	options.context = &file;
@@ -90,61 +84,55 @@ static enum outcome patch_file(const struct folder_job *job, const struct tree_e
 	bool done = rewrite_patch(entry->path, to, &options, reason);
 
 	arena_release(&file.move.arena);
-	return done ? OUTCOME_CHANGED : file.on_failure;
+	return done ? FILE_CHANGED : file.on_failure;
 }
 
-static enum outcome undo_file(const struct folder_job *job, const struct tree_entry *entry,
-			      const char *to, struct error *reason)
+static enum file_outcome undo_file(struct folder_job *job, const struct tree_entry *entry,
+				   const char *to, struct error *reason)
 {
 	if (triage_file(entry->path) != ROLE_PATCHED)
-		return OUTCOME_COPIED;
-	return rewrite_undo(entry->path, to, &job->options, reason) ? OUTCOME_CHANGED
-								    : OUTCOME_REFUSED;
+		return FILE_OTHER;
+	return rewrite_undo(entry->path, to, &job->options, reason) ? FILE_CHANGED : FILE_REFUSED;
 }
 
-static void warn_of(const struct tree_entry *entry, const char *text)
+static void warn_of(const struct folder_job *job, const struct tree_entry *entry, const char *text)
 {
 	struct error warning;
 
 	error_set(&warning, entry->path, 0, "%s", text);
-	progress_warn(&warning);
+	job->reporter->warn(&warning);
 }
 
 static bool write_file(struct folder_job *job, const struct tree_entry *entry, const char *copy,
 		       struct error *error)
 {
-	enum outcome outcome = job->change(job, entry, copy, error);
+	enum file_outcome outcome = job->change(job, entry, copy, error);
 
 	job->counts[outcome]++;
-	if (outcome == OUTCOME_CHANGED)
+	if (outcome == FILE_CHANGED)
 		return chmod(copy, entry->status.st_mode & ACCESSPERMS) == 0 ||
 		       error_set(error, copy, errno, "cannot write");
-	if (outcome == OUTCOME_REFUSED)
-		progress_fail(error);
+	if (outcome == FILE_REFUSED)
+		job->reporter->fail(error);
 	if (entry->is_followed)
 		return true;
 	if (entry->status.st_mode & (S_ISUID | S_ISGID))
-		warn_of(entry, "the copy does not keep its set-uid or set-gid bit");
+		warn_of(job, entry, "the copy does not keep its set-uid or set-gid bit");
 	return copy_file(entry->path, copy, error);
-}
-
-static bool has_own_contents(const struct tree_entry *entry)
-{
-	return S_ISREG(entry->status.st_mode) && !entry->same_as;
 }
 
 static void work_on_entry(size_t index, void *context)
 {
 	struct folder_job *job = context;
-	const struct tree_entry *entry = &job->tree.entries[index];
+	const struct tree_entry *entry = &job->tree.items[index];
 	struct error error;
 
-	if (!has_own_contents(entry) || job->failed)
+	if (!tree_entry_has_contents(entry) || job->failed)
 		return;
-	progress_step(entry->relative);
+	job->reporter->step(++job->started, entry->relative);
 	if (!write_file(job, entry, job->copies[index], &error) &&
 	    !atomic_exchange(&job->failed, true))
-		job->error = error;
+		*job->error = error;
 }
 
 static bool write_files(struct folder_job *job)
@@ -152,11 +140,11 @@ static bool write_files(struct folder_job *job)
 	size_t total = 0;
 
 	for (size_t i = 0; i < job->tree.count; i++)
-		total += has_own_contents(&job->tree.entries[i]);
-	progress_start(total);
+		total += tree_entry_has_contents(&job->tree.items[i]);
+	job->reporter->start(total);
 	parallel_for(job->tree.count, FILES_AT_ONCE, work_on_entry, job);
-	progress_end();
-	return !job->failed;
+	job->reporter->end();
+	return !job->failed && needs_finder_check(&job->finder, job->error);
 }
 
 static bool make_folders(struct folder_job *job)
@@ -165,14 +153,14 @@ static bool make_folders(struct folder_job *job)
 
 	job->copies = arena_allocate(arena, job->tree.count, sizeof *job->copies);
 	if (!job->copies)
-		return error_set(&job->error, job->input, ENOMEM, "cannot read");
+		return error_set(job->error, job->input, ENOMEM, "cannot read");
 	for (size_t i = 1; i < job->tree.count; i++) {
-		const struct tree_entry *entry = &job->tree.entries[i];
+		const struct tree_entry *entry = &job->tree.items[i];
 
 		job->copies[i] = path_in_folder(arena, job->staging.folder, entry->relative);
 		if (!job->copies[i] ||
 		    (S_ISDIR(entry->status.st_mode) && mkdir(job->copies[i], S_IRWXU) != 0))
-			return error_set(&job->error, job->staging.name, errno, "cannot write %s",
+			return error_set(job->error, job->staging.name, errno, "cannot write %s",
 					 entry->relative);
 	}
 	return true;
@@ -201,7 +189,7 @@ static bool make_hard_link(const char *first, const char *copy)
 
 static bool make_link(struct folder_job *job, const struct tree_entry *entry, const char *copy)
 {
-	const char *first = entry->same_as ? job->copies[entry->same_as - job->tree.entries] : copy;
+	const char *first = entry->same_as ? job->copies[entry->same_as - job->tree.items] : copy;
 	struct stat written;
 
 	/* A link that was followed stays a link if its file was not patched after all. */
@@ -211,16 +199,16 @@ static bool make_link(struct folder_job *job, const struct tree_entry *entry, co
 	if (entry->same_as)
 		return make_hard_link(first, copy);
 	if (!S_ISREG(entry->status.st_mode) && !S_ISDIR(entry->status.st_mode))
-		warn_of(entry, "left out: it is a pipe, a socket or a device");
+		warn_of(job, entry, "left out: it is a pipe, a socket or a device");
 	return true;
 }
 
 static bool make_links(struct folder_job *job)
 {
 	for (size_t i = 1; i < job->tree.count; i++)
-		if (!make_link(job, &job->tree.entries[i], job->copies[i]))
-			return error_set(&job->error, job->staging.name, errno, "cannot write %s",
-					 job->tree.entries[i].relative);
+		if (!make_link(job, &job->tree.items[i], job->copies[i]))
+			return error_set(job->error, job->staging.name, errno, "cannot write %s",
+					 job->tree.items[i].relative);
 	return true;
 }
 
@@ -228,7 +216,7 @@ static bool make_links(struct folder_job *job)
 static bool set_folder_modes(struct folder_job *job)
 {
 	for (size_t i = job->tree.count; i-- > (job->staging.makes_target ? 0 : 1);) {
-		const struct tree_entry *entry = &job->tree.entries[i];
+		const struct tree_entry *entry = &job->tree.items[i];
 
 		if (!S_ISDIR(entry->status.st_mode))
 			continue;
@@ -237,7 +225,7 @@ static bool set_folder_modes(struct folder_job *job)
 			path_in_folder(&job->tree.arena, job->staging.target, entry->relative);
 
 		if (!path || chmod(path, entry->status.st_mode & ALLPERMS) != 0)
-			return error_set(&job->error, job->staging.name, errno,
+			return error_set(job->error, job->staging.name, errno,
 					 "cannot set the mode of %s", entry->relative);
 	}
 	return true;
@@ -248,17 +236,17 @@ static bool check_target(struct folder_job *job)
 	const struct staging *staging = &job->staging;
 
 	if (!realpath(job->input, job->real_input))
-		return error_set(&job->error, job->input, errno, "cannot read");
+		return error_set(job->error, job->input, errno, "cannot read");
 	if (path_is_within(staging->target, job->real_input))
 		return error_set(
-			&job->error, staging->name, 0,
+			job->error, staging->name, 0,
 			"is the input, or lies in it: choose another place for the output");
 	return true;
 }
 
 static bool read_input(struct folder_job *job)
 {
-	if (!tree_read(&job->tree, job->input, &job->error))
+	if (!tree_read(&job->tree, job->input, job->error))
 		return false;
 	if (job->change == patch_file)
 		links_follow_to_cuda(&job->tree);
@@ -267,75 +255,67 @@ static bool read_input(struct folder_job *job)
 
 static bool check_any_changed(struct folder_job *job)
 {
-	return job->counts[OUTCOME_CHANGED] ||
-	       error_set(&job->error, job->input, 0, "holds no file that can be %s", job->verb);
+	return job->counts[FILE_CHANGED] ||
+	       error_set(job->error, job->input, 0, "holds no file that can be %s", job->verb);
 }
 
 /* A search path may lead out of the output, to what the input did not hold either. */
 static void warn_of_outside_libraries(struct folder_job *job)
 {
 	for (size_t i = 0; i < job->tree.count; i++) {
-		const struct tree_entry *entry = &job->tree.entries[i];
+		const struct tree_entry *entry = &job->tree.items[i];
 
-		if (!has_own_contents(entry) || !(entry->status.st_mode & S_IXUSR))
+		if (!tree_entry_has_contents(entry) || !(entry->status.st_mode & S_IXUSR))
 			continue;
 
 		const char *path =
 			path_in_folder(&job->tree.arena, job->staging.name, entry->relative);
 
 		if (path)
-			needs_warn_of_unpatched(path, job->staging.target);
+			needs_warn_of_unpatched(&job->finder, path, job->staging.target,
+						job->reporter);
 	}
 }
 
-static enum exit_status sum_up(struct folder_job *job)
-{
-	struct error summary;
-
-	error_set(&summary, job->staging.name, 0,
-		  "%zu %s; copied as they are: %zu refused, %zu of NVIDIA's own, %zu others",
-		  job->counts[OUTCOME_CHANGED], job->verb, job->counts[OUTCOME_REFUSED],
-		  job->counts[OUTCOME_SKIPPED], job->counts[OUTCOME_COPIED]);
-	puts(summary.text);
-	return job->counts[OUTCOME_REFUSED] ? STATUS_FINDINGS : STATUS_DONE;
-}
-
-static enum exit_status copy_folder(struct folder_job *job, const char *output,
-				    const struct rewrite_options *options)
+static bool copy_folder(struct folder_job *job, const char *output,
+			const struct deploy_options *options, size_t counts[FILE_OUTCOME_COUNT],
+			struct error *error)
 {
 	struct staging *staging = &job->staging;
 
-	job->options = *options;
-	job->options.warn = progress_warn;
+	job->options = (struct rewrite_options){ .search_path = options->search_path,
+						 .strict = options->strict,
+						 .warn = options->reporter->warn };
+	job->reporter = options->reporter;
+	job->error = error;
 
-	bool done = staging_aim(staging, output, &job->error) && check_target(job) &&
-		    staging_open_empty(staging, &job->error) && read_input(job) &&
-		    make_folders(job) && write_files(job) && check_any_changed(job) &&
-		    make_links(job) && staging_commit(staging, &job->error) &&
-		    set_folder_modes(job);
+	bool done = staging_aim(staging, output, error) && check_target(job) &&
+		    staging_open_empty(staging, error) && read_input(job) && make_folders(job) &&
+		    write_files(job) && check_any_changed(job) && make_links(job) &&
+		    staging_commit(staging, error) && set_folder_modes(job);
 
 	if (done && job->change == patch_file)
 		warn_of_outside_libraries(job);
-
-	enum exit_status status = done ? sum_up(job) : cli_fail(&job->error);
-
+	for (int outcome = 0; outcome < FILE_OUTCOME_COUNT; outcome++)
+		counts[outcome] = job->counts[outcome];
 	staging_close(staging);
 	tree_release(&job->tree);
-	return status;
+	zone_release(&job->finder.zone);
+	return done;
 }
 
-enum exit_status patch_folder(const char *input, const char *output,
-			      const struct rewrite_options *options)
+bool deploy_folder(const char *input, const char *output, const struct deploy_options *options,
+		   size_t counts[FILE_OUTCOME_COUNT], struct error *error)
 {
 	struct folder_job job = { .input = input, .verb = "patched", .change = patch_file };
 
-	return copy_folder(&job, output, options);
+	return copy_folder(&job, output, options, counts, error);
 }
 
-enum exit_status undo_folder(const char *input, const char *output,
-			     const struct rewrite_options *options)
+bool deploy_undo_folder(const char *input, const char *output, const struct deploy_options *options,
+			size_t counts[FILE_OUTCOME_COUNT], struct error *error)
 {
 	struct folder_job job = { .input = input, .verb = "undone", .change = undo_file };
 
-	return copy_folder(&job, output, options);
+	return copy_folder(&job, output, options, counts, error);
 }

@@ -1,31 +1,29 @@
-/* cocl-patch --precompile: find the kernels of a file or a folder, and have them compiled. */
+/* Find the kernels of a file or a folder, and have them compiled. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "deploy/compilers.h"
 #include "inventory/needs.h"
+#include "inventory/paths.h"
 #include "inventory/tree.h"
-#include "rewrite/items.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-#include "tools/patch/report.h"
 
 struct gathering {
-	const char *search_path;
-	bool only_patched;
+	const struct deploy_options *options;
 	struct arena arena;
-	struct buffer identities; /* of uint64_t: the modules so far */
-	struct buffer jobs;	  /* of struct compile_job; failed if any memory ran out */
+	LIST(uint64_t) identities;     /* of the modules so far */
+	LIST(struct compile_job) jobs; /* failed if any memory ran out */
 	bool missed_a_file;
 };
 
 static bool is_new(struct gathering *gathering, uint64_t identity)
 {
-	for (size_t i = 0; i < ITEM_COUNT(uint64_t, gathering->identities); i++)
-		if (ITEMS(uint64_t, gathering->identities)[i] == identity)
+	FOR_EACH (known, &gathering->identities)
+		if (known == identity)
 			return false;
-	buffer_add(&gathering->identities, &identity, sizeof identity);
+	LIST_ADD(&gathering->arena, &gathering->identities, identity);
 	return true;
 }
 
@@ -36,7 +34,7 @@ static void add_jobs(struct gathering *gathering, const struct compile_module *m
 		ptx_module_open(module->path, module->ptx, module->ptx_size, &error);
 
 	if (!ptx) {
-		cli_warn(&error);
+		gathering->options->reporter->warn(&error);
 		return;
 	}
 
@@ -48,7 +46,7 @@ static void add_jobs(struct gathering *gathering, const struct compile_module *m
 					   arena_copy(&gathering->arena, name, strlen(name)) };
 
 		gathering->jobs.failed |= !job.name;
-		buffer_add(&gathering->jobs, &job, sizeof job);
+		LIST_ADD(&gathering->arena, &gathering->jobs, job);
 	}
 	ptx_module_close(ptx);
 }
@@ -62,7 +60,7 @@ static void add_module(struct gathering *gathering, const struct module_source *
 	size_t size;
 
 	if (module_source_read(source, path, &text, &size, &error) != SOURCE_READ) {
-		cli_warn(&error);
+		gathering->options->reporter->warn(&error);
 		return;
 	}
 	if (module)
@@ -76,18 +74,18 @@ static void add_module(struct gathering *gathering, const struct module_source *
 		gathering->jobs.failed = true;
 }
 
-static void observe(const struct survey *survey, const char *path, void *gathering)
+static void observe(const struct survey *survey, const char *path, void *context)
 {
-	const struct module_source *sources = ITEMS(struct module_source, survey->modules);
+	struct gathering *gathering = context;
 
-	for (size_t i = 0; i < ITEM_COUNT(struct module_source, survey->modules); i++)
-		if (is_new(gathering, module_source_identity(&sources[i])))
-			add_module(gathering, &sources[i], path);
+	FOR_EACH (source, &survey->modules)
+		if (is_new(gathering, module_source_identity(&source)))
+			add_module(gathering, &source, path);
 }
 
 static bool gather_file(struct gathering *gathering, const char *path, struct error *error)
 {
-	return rehearse_patch(path, gathering->search_path, observe, gathering, error);
+	return rewrite_rehearse(path, gathering->options->search_path, observe, gathering, error);
 }
 
 /* Of the files that the user did not name, only those that are known to use CUDA may fail. */
@@ -99,19 +97,20 @@ static void gather_if_cuda(struct gathering *gathering, const char *path, bool o
 	struct error error;
 
 	if (is_wanted && !gather_file(gathering, path, &error) && role != ROLE_CODE) {
-		cli_fail(&error);
+		gathering->options->reporter->fail(&error);
 		gathering->missed_a_file = true;
 	}
 }
 
-static bool gather_folder(struct gathering *gathering, const char *path, struct error *error)
+static bool gather_folder(struct gathering *gathering, const char *path, bool only_patched,
+			  struct error *error)
 {
 	struct tree tree;
 	bool done = tree_read(&tree, path, error);
 
 	for (size_t i = 0; done && i < tree.count; i++)
-		if (S_ISREG(tree.entries[i].status.st_mode) && !tree.entries[i].same_as)
-			gather_if_cuda(gathering, tree.entries[i].path, gathering->only_patched);
+		if (tree_entry_has_contents(&tree.items[i]))
+			gather_if_cuda(gathering, tree.items[i].path, only_patched);
 	tree_release(&tree);
 	return done;
 }
@@ -119,46 +118,30 @@ static bool gather_folder(struct gathering *gathering, const char *path, struct 
 /* A program may leave all of CUDA to its libraries. */
 static bool gather_program(struct gathering *gathering, const char *path, struct error *error)
 {
-	struct needs needs = needs_find(path, library_is_cudas);
+	struct needs_finder finder = { 0 };
+	struct needs needs = needs_find(&finder, path, library_is_cudas);
 
-	for (size_t i = 0; i < needs.count; i++)
-		if (needs.items[i].path)
-			gather_if_cuda(gathering, needs.items[i].path, true);
+	FOR_EACH (need, &needs)
+		if (need.path)
+			gather_if_cuda(gathering, need.path, true);
+	gathering->jobs.failed |= finder.failed;
+	zone_release(&finder.zone);
 	return gather_file(gathering, path, error) ||
-	       (gathering->jobs.size && triage_file(path) == ROLE_CODE);
+	       (gathering->jobs.count && triage_file(path) == ROLE_CODE);
 }
 
-static enum exit_status compile(const struct gathering *gathering, const char *input,
-				const char *device)
+bool deploy_precompile(const char *input, bool only_patched, const struct deploy_options *options,
+		       struct precompilation *result, struct error *error)
 {
-	size_t counts[PRECOMPILE_OUTCOME_COUNT];
-	struct error summary;
-
-	compilers_run(gathering->search_path, ITEMS(struct compile_job, gathering->jobs),
-		      ITEM_COUNT(struct compile_job, gathering->jobs), counts);
-	error_set(&summary, input, 0, "kernels for %s: %zu compiled, %zu unsupported, %zu failed",
-		  device, counts[PRECOMPILE_DONE], counts[PRECOMPILE_UNSUPPORTED],
-		  counts[PRECOMPILE_FAILED]);
-	puts(summary.text);
-	return counts[PRECOMPILE_FAILED] || gathering->missed_a_file ? STATUS_FINDINGS
-								     : STATUS_DONE;
-}
-
-enum exit_status precompile_input(const char *input, bool only_patched, const char *search_path,
-				  const char *device)
-{
-	struct gathering gathering = { .search_path = search_path, .only_patched = only_patched };
-	struct error error;
-	bool done = path_is_folder(input) ? gather_folder(&gathering, input, &error)
-					  : gather_program(&gathering, input, &error);
+	struct gathering gathering = { .options = options };
+	bool done = path_is_folder(input) ? gather_folder(&gathering, input, only_patched, error)
+					  : gather_program(&gathering, input, error);
 
 	if (done && gathering.jobs.failed)
-		done = error_set(&error, input, ENOMEM, "cannot read");
-
-	enum exit_status status = done ? compile(&gathering, input, device) : cli_fail(&error);
-
-	buffer_release(&gathering.jobs);
-	buffer_release(&gathering.identities);
+		done = error_set(error, input, ENOMEM, "cannot read");
+	if (done)
+		compilers_run(options, gathering.jobs.items, gathering.jobs.count, result);
+	result->missed_a_file = gathering.missed_a_file;
 	arena_release(&gathering.arena);
-	return status;
+	return done;
 }

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <pthread.h>
@@ -14,10 +13,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "inventory/paths.h"
 #include "inventory/tree.h"
 #include "lib/file.h"
+#include "lib/walk.h"
 
-#define OPEN_FOLDER_LIMIT 16
 #define WORK_NAME ".cocl-partial"
 
 /* How much of the target's name goes into that of a work folder beside it. */
@@ -33,23 +33,6 @@ static struct {
 	bool must_stay; /* the target is part written, which only this folder shows */
 	sigset_t signals;
 } work = { .mutex = PTHREAD_MUTEX_INITIALIZER };
-
-char *path_in_folder(struct arena *arena, const char *folder, const char *name)
-{
-	size_t size = strlen(folder) + sizeof "/" + strlen(name);
-	char *path = arena_allocate(arena, size, 1);
-
-	if (path)
-		snprintf(path, size, "%s/%s", folder, name);
-	return path;
-}
-
-bool path_is_within(const char *path, const char *folder)
-{
-	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-
-	return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
 
 bool copy_file(const char *from, const char *to, struct error *error)
 {
@@ -92,27 +75,11 @@ bool staging_aim(struct staging *staging, const char *target, struct error *erro
 	return staging->target || error_set(error, target, errno, "cannot make the folder");
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	(void)status;
-	(void)type;
-	(void)place;
-	return remove(path);
-}
-
-/* Other threads may still be adding files. */
-static void remove_all(const char *path)
-{
-	while (nftw(path, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS) != 0 &&
-	       errno == ENOTEMPTY)
-		continue;
-}
-
 static void empty_work_folder(void)
 {
 	if (!work.contents)
 		return;
-	remove_all(work.contents);
+	walk_remove(work.contents);
 	unlink(work.lock_path);
 	close(work.lock);
 	work.contents = NULL;
@@ -228,7 +195,7 @@ static bool take_work_folder(struct staging *staging, const char *path)
 	snprintf(work.path, sizeof work.path, "%s", path);
 	work.lock_path = lock_path;
 	work.contents = staging->folder;
-	remove_all(staging->folder);
+	walk_remove(staging->folder);
 	return mkdir(staging->folder, ACCESSPERMS) == 0;
 }
 
@@ -342,13 +309,13 @@ static bool drop_what_is_there(struct staging *staging, struct error *error)
 	bool done = tree_read(&tree, staging->target, error);
 
 	for (size_t i = 1; done && i < tree.count; i++) {
-		const char *ours = find_ours(staging, &tree.entries[i]);
+		const char *ours = find_ours(staging, &tree.items[i]);
 
-		if (ours && !is_same(&tree.entries[i], ours, &is_split))
+		if (ours && !is_same(&tree.items[i], ours, &is_split))
 			done = refuse_target(staging, error);
 	}
 	for (size_t i = tree.count; done && i-- > 1;) {
-		const struct tree_entry *entry = &tree.entries[i];
+		const struct tree_entry *entry = &tree.items[i];
 		const char *ours = find_ours(staging, entry);
 		bool replaces = is_split && S_ISREG(entry->status.st_mode);
 

@@ -35,12 +35,6 @@ void staging_close(struct staging *staging);
 /* Call this last. Until then, the empty work folder shows that the command has not ended. */
 void staging_end(void);
 
-/* "FOLDER/NAME", or NULL. */
-char *path_in_folder(struct arena *arena, const char *folder, const char *name);
-
-/* Whether PATH is FOLDER or lies under it. Both are absolute, and free of links. */
-bool path_is_within(const char *path, const char *folder);
-
 /* The copy has the permissions and the times of the original, but no set-uid or set-gid bit. */
 bool copy_file(const char *from, const char *to, struct error *error);
 

@@ -13,11 +13,11 @@ static uint32_t find_gpu_architecture(const struct unit *unit)
 	uint32_t architecture = 0;
 
 	if (device_code_find(&code, unit->label, member->data, member->size, &error))
-		for (size_t i = 0; i < code.container_count && !architecture; i++) {
+		for (size_t i = 0; i < code.containers.count && !architecture; i++) {
 			uint64_t offset = 0;
 
-			if (fatbin_next_entry(&code.containers[i].container, &offset, &entry) ==
-			    FATBIN_OK)
+			if (fatbin_next_entry(&code.containers.items[i].container, &offset,
+					      &entry) == FATBIN_OK)
 				architecture = entry.architecture;
 		}
 	device_code_release(&code);

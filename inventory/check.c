@@ -1,172 +1,137 @@
-/* cocl-patch --check rehearses the patch of each file, so the two cannot disagree. */
+#include "inventory/check.h"
+
+#include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "inventory/links.h"
-#include "inventory/needs.h"
-#include "inventory/tree.h"
+#include "inventory/paths.h"
+#include "lib/map.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
 #include "symbols/demangle.h"
-#include "tools/patch/report.h"
-#include "tools/common/progress.h"
 
-/* From best to worst. */
-enum outlook {
-	OUTLOOK_NO_CUDA,
-	OUTLOOK_RUNS,
-	OUTLOOK_PARTLY,
-	OUTLOOK_UNKNOWN,
-	OUTLOOK_FAILS,
-};
-
-static const char *const outlook_names[] = { "no-cuda", "runs", "partly", "unknown", "fails" };
-
-struct check {
-	const struct rewrite_options *options;
-	json_t *files;	 /* NULL once memory has run out, as are all arrays here */
-	json_t *missing; /* libraries */
-	json_t *seen;	 /* an object whose keys are real paths */
-	enum outlook outlook;
-	struct needs needs; /* of the program in hand */
-};
-
-struct file_check {
+struct checker {
 	struct check *check;
-	bool surveyed;
-	enum outlook outlook;
-	bool static_cudart;
-	bool awaits_device_link;
-	uint32_t toolkit_version;
-	json_t *libraries;
-	json_t *functions;
-	json_t *kernels;
+	struct arena *arena;
+	const char *search_path;
+	struct needs_finder finder;
+	struct map seen;	  /* by real path */
+	struct needs needs;	  /* of the program in hand */
+	struct checked_file file; /* in hand */
+	bool is_surveyed;
 };
+
+static void note_lack_of_memory(struct arena *arena)
+{
+	/* The arena is the check's first member. */
+	((struct check *)arena)->is_out_of_memory = true;
+}
+
+static const char *keep(struct checker *checker, const char *text)
+{
+	return text ? arena_copy(checker->arena, text, strlen(text)) : NULL;
+}
 
 static void expect_at_best(enum outlook *outlook, enum outlook best)
 {
 	*outlook = MAX(*outlook, best);
 }
 
-static bool is_installed(const struct check *check, const char *name)
+static bool is_installed(const struct checker *checker, const char *name)
 {
-	for (size_t i = 0; i < check->needs.count; i++)
-		if (strcmp(check->needs.items[i].name, name) == 0)
-			return check->needs.items[i].path;
+	FOR_EACH (need, &checker->needs)
+		if (strcmp(need.name, name) == 0)
+			return need.path;
 	return false;
 }
 
-static void add_library(struct file_check *file, const struct cuda_library *library)
+static void add_library(struct checker *checker, const struct cuda_library *library)
 {
-	const char *reason = NULL;
+	struct checked_item item = { .name = keep(checker, library->soname),
+				     .support =
+					     library->replaced ? API_SUPPORTED : API_UNSUPPORTED };
 
 	if (library->dropped) {
-		reason = "cocl has nothing in its place: the patched file loads without it";
-	} else if (!library->replaced && is_installed(file->check, library->soname)) {
-		reason = "cocl has nothing in its place, and NVIDIA's needs NVIDIA's driver";
-		expect_at_best(&file->outlook, OUTLOOK_PARTLY);
+		item.reason = "cocl has nothing in its place: the patched file loads without it";
+	} else if (!library->replaced && is_installed(checker, library->soname)) {
+		item.reason = "cocl has nothing in its place, and NVIDIA's needs NVIDIA's driver";
+		expect_at_best(&checker->file.outlook, OUTLOOK_PARTLY);
 	} else if (!library->replaced) {
-		reason = "cocl has nothing in its place, and the file will not load without it";
-		expect_at_best(&file->outlook, OUTLOOK_FAILS);
+		item.reason =
+			"cocl has nothing in its place, and the file will not load without it";
+		expect_at_best(&checker->file.outlook, OUTLOOK_FAILS);
 	}
-	cli_json_append(&file->libraries,
-			json_pack("{so sb ss?}", "name", cli_json_text(library->soname),
-				  "supported", library->replaced, "reason", reason));
+	LIST_ADD(checker->arena, &checker->file.libraries, item);
 }
 
-static bool is_listed(const json_t *items, const char *name)
-{
-	for (size_t i = 0; i < json_array_size(items); i++)
-		if (strcmp(cli_json_field(json_array_get(items, i), "name"), name) == 0)
-			return true;
-	return false;
-}
-
-static void add_function(struct file_check *file, const struct survey *survey,
+static void add_function(struct checker *checker, const struct survey *survey,
 			 const struct cuda_function *function)
 {
-	if (!function->used)
-		return;
-
-	enum api_support support = function->api ? function->api->support : API_UNSUPPORTED;
 	const char *problem = verdict_on_function(survey, function);
+	struct checked_item item = { .name = keep(checker, function->name),
+				     .support = function->api ? function->api->support
+							      : API_UNSUPPORTED };
+	struct error reason;
 
-	if (problem)
-		expect_at_best(&file->outlook, OUTLOOK_PARTLY);
-	/* clang-format off */
-	cli_json_append(&file->functions,
-			json_pack("{so sb ss so}",
-				  "name", cli_json_text(function->name),
-				  "supported", support != API_UNSUPPORTED,
-				  "support", api_support_name(support),
-				  "reason", problem ? json_sprintf("it %s", problem) : json_null()));
-	/* clang-format on */
+	if (problem) {
+		error_set(&reason, NULL, 0, "it %s", problem);
+		item.reason = keep(checker, reason.text);
+		expect_at_best(&checker->file.outlook, OUTLOOK_PARTLY);
+	}
+	LIST_ADD(checker->arena, &checker->file.functions, item);
 }
 
 /* Such a file finds its functions with dlsym, where no survey can see them. */
 static bool uses_only_loaders(const struct survey *survey)
 {
-	for (size_t i = 0; i < ITEM_COUNT(struct cuda_function, survey->functions); i++)
-		if (!function_is_loader(&ITEMS(struct cuda_function, survey->functions)[i]))
+	FOR_EACH (function, &survey->functions)
+		if (!function_is_loader(&function))
 			return false;
-	return survey->functions.size;
+	return survey->functions.count;
 }
 
-static void add_loader(struct file_check *file, const char *name)
+static void add_loader(struct checker *checker, const char *name)
 {
-	expect_at_best(&file->outlook, OUTLOOK_UNKNOWN);
-	cli_json_append(
-		&file->functions,
-		json_pack("{ss sb ss ss}", "name", name, "supported", true, "support",
-			  api_support_name(API_SUPPORTED), "reason",
-			  "what the file calls in a library that it loads cannot be checked"));
-}
+	struct checked_item item = {
+		.name = keep(checker, name),
+		.support = API_SUPPORTED,
+		.reason = "what the file calls in a library that it loads cannot be checked",
+	};
 
-static json_t *describe_fallbacks(const struct translated_kernel *kernel)
-{
-	json_t *fallbacks = json_array();
-
-	for (int variant = 0; kernel && variant < VARIANT_COUNT; variant++) {
-		const char *name = kernel_variant_name(variant);
-
-		if (kernel->refusals[variant] && strncmp(name, "thread", strlen("thread")) == 0)
-			cli_json_append(&fallbacks,
-					json_pack("{ss so}", "variant", name, "reason",
-						  cli_json_text(kernel->refusals[variant])));
-	}
-	return fallbacks;
+	expect_at_best(&checker->file.outlook, OUTLOOK_UNKNOWN);
+	LIST_ADD(checker->arena, &checker->file.functions, item);
 }
 
 /* A kernel has either a translation or a reason. */
-static void add_kernel(struct file_check *file, const char *name,
+static void add_kernel(struct checker *checker, const char *name,
 		       const struct translated_kernel *translated, const char *reason)
 {
-	struct arena arena = { 0 };
-	const char *demangled = name ? demangle(&arena, name, DEMANGLE_FULL) : NULL;
+	struct checked_item item = { .name = keep(checker, name),
+				     .support = reason ? API_UNSUPPORTED : API_SUPPORTED,
+				     .reason = keep(checker, reason) };
 
+	if (item.name)
+		item.demangled = demangle(checker->arena, item.name, DEMANGLE_FULL);
 	if (reason)
-		expect_at_best(&file->outlook, OUTLOOK_PARTLY);
-	/* clang-format off */
-	cli_json_append(&file->kernels,
-			json_pack("{so? so? sb so? so}",
-				  "name", cli_json_text(name),
-				  "demangled", cli_json_text(demangled),
-				  "supported", !reason,
-				  "reason", cli_json_text(reason),
-				  "fallbacks", describe_fallbacks(translated)));
-	/* clang-format on */
-	arena_release(&arena);
+		expect_at_best(&checker->file.outlook, OUTLOOK_PARTLY);
+	for (int variant = 0; translated && variant < VARIANT_COUNT; variant++) {
+		const char *label = kernel_variant_name(variant);
+		const char *refusal = translated->refusals[variant];
+
+		if (refusal && strncmp(label, "thread", strlen("thread")) == 0)
+			LIST_ADD(checker->arena, &item.fallbacks,
+				 (struct fallback){ label, keep(checker, refusal) });
+	}
+	LIST_ADD(checker->arena, &checker->file.kernels, item);
 }
 
-static void observe(const struct survey *survey, const char *path, void *context)
+static void observe(const struct survey *survey, const char *path UNUSED, void *context)
 {
-	const struct translated_kernel *kernels = ITEMS(struct translated_kernel, survey->kernels);
-	const struct refused_kernel *refusals = ITEMS(struct refused_kernel, survey->refusals);
-	struct file_check *file = context;
+	struct checker *checker = context;
+	struct checked_file *file = &checker->file;
 
-	(void)path;
-	file->surveyed = true;
+	checker->is_surveyed = true;
 	file->static_cudart = survey->static_cudart;
 	file->awaits_device_link = survey->awaits_device_link;
 	file->toolkit_version = survey->toolkit_version;
@@ -175,97 +140,51 @@ static void observe(const struct survey *survey, const char *path, void *context
 	if (survey->awaits_device_link)
 		expect_at_best(&file->outlook, OUTLOOK_UNKNOWN);
 	if (uses_only_loaders(survey))
-		add_loader(file, ITEMS(struct cuda_function, survey->functions)->name);
-	for (size_t i = 0; i < ITEM_COUNT(struct cuda_library, survey->libraries); i++)
-		add_library(file, &ITEMS(struct cuda_library, survey->libraries)[i]);
-	for (size_t i = 0; i < ITEM_COUNT(struct cuda_function, survey->functions); i++)
-		add_function(file, survey, &ITEMS(struct cuda_function, survey->functions)[i]);
-	for (size_t i = 0; i < ITEM_COUNT(struct translated_kernel, survey->kernels); i++)
-		add_kernel(file, kernels[i].name, &kernels[i], NULL);
-	for (size_t i = 0; i < ITEM_COUNT(struct refused_kernel, survey->refusals); i++)
-		add_kernel(file, refusals[i].name, NULL, refusals[i].reason);
-}
-
-/* The report says all that the warnings would. */
-static void ignore_warning(const struct error *warning)
-{
-	(void)warning;
-}
-
-bool rehearse_patch(const char *path, const char *search_path,
-		    void (*observer)(const struct survey *survey, const char *path, void *context),
-		    void *context, struct error *refusal)
-{
-	struct rewrite_options options = {
-		.search_path = search_path,
-		.name = path,
-		.warn = ignore_warning,
-		.observe = observer,
-		.context = context,
-	};
-	struct original original;
-	bool accepted = original_open(&original, path, refusal) &&
-			rewrite_patch(original.path, NULL, &options, refusal);
-
-	original_close(&original);
-	return accepted;
-}
-
-static json_t *describe_toolkit(uint32_t version)
-{
-	return version ? json_sprintf("%u.%u", version / 1000, version % 1000 / 10) : json_null();
-}
-
-static void add_file(const struct file_check *file, const char *path, bool patched,
-		     const char *refusal)
-{
-	expect_at_best(&file->check->outlook, file->outlook);
-	/* clang-format off */
-	cli_json_append(&file->check->files,
-			json_pack("{so ss so? sb sb sb so sO sO sO}",
-				  "file", cli_json_text(path),
-				  "verdict", outlook_names[file->outlook],
-				  "refusal", cli_json_text(refusal),
-				  "patched", patched,
-				  "awaits_device_link", file->awaits_device_link,
-				  "static_cudart", file->static_cudart,
-				  "toolkit", describe_toolkit(file->toolkit_version),
-				  "libraries", file->libraries,
-				  "functions", file->functions,
-				  "kernels", file->kernels));
-	/* clang-format on */
+		add_loader(checker, survey->functions.items[0].name);
+	FOR_EACH (library, &survey->libraries)
+		add_library(checker, &library);
+	FOR_EACH (function, &survey->functions)
+		if (function.used)
+			add_function(checker, survey, &function);
+	FOR_EACH (kernel, &survey->kernels)
+		add_kernel(checker, kernel.name, &kernel, NULL);
+	FOR_EACH (refusal, &survey->refusals)
+		add_kernel(checker, refusal.name, NULL, refusal.reason);
 }
 
 /* Returns false if the file could not even be surveyed. It is listed only if it uses CUDA. */
-static bool check_file(struct check *check, const char *path, enum file_role role,
+static bool check_file(struct checker *checker, const char *path, enum file_role role,
 		       struct error *refusal)
 {
-	struct file_check file = { .check = check,
-				   .libraries = json_array(),
-				   .functions = json_array(),
-				   .kernels = json_array() };
-	bool accepted = rehearse_patch(path, check->options->search_path, observe, &file, refusal);
-	bool uses_cuda = file.surveyed ? file.outlook != OUTLOOK_NO_CUDA : role != ROLE_CODE;
+	struct checked_file *file = &checker->file;
 
-	if (!accepted)
-		file.outlook =
-			role == ROLE_PATCHED && !file.surveyed ? OUTLOOK_UNKNOWN : OUTLOOK_FAILS;
-	if (uses_cuda)
-		add_file(&file, path, role == ROLE_PATCHED, accepted ? NULL : refusal->text);
-	json_decref(file.libraries);
-	json_decref(file.functions);
-	json_decref(file.kernels);
-	return file.surveyed;
+	*file = (struct checked_file){ .is_patched = role == ROLE_PATCHED };
+	checker->is_surveyed = false;
+
+	bool accepted = rewrite_rehearse(path, checker->search_path, observe, checker, refusal);
+
+	if (checker->is_surveyed ? file->outlook == OUTLOOK_NO_CUDA : role == ROLE_CODE)
+		return checker->is_surveyed;
+	if (!accepted) {
+		file->refusal = keep(checker, refusal->text);
+		file->outlook =
+			file->is_patched && !checker->is_surveyed ? OUTLOOK_UNKNOWN : OUTLOOK_FAILS;
+	}
+	file->path = keep(checker, path);
+	expect_at_best(&checker->check->outlook, file->outlook);
+	LIST_ADD(checker->arena, &checker->check->files, *file);
+	return checker->is_surveyed;
 }
 
-static bool see_first_time(struct check *check, const char *path)
+static bool see_first_time(struct checker *checker, const char *path)
 {
 	char real[PATH_MAX];
-	const char *key = realpath(path, real) ? real : path;
+	const char *key = keep(checker, realpath(path, real) ? real : path);
+	void **mark = key ? map_name_slot(checker->arena, &checker->seen, key) : NULL;
 
-	if (json_object_get(check->seen, key))
+	if (!mark || *mark)
 		return false;
-	cli_json_set(&check->seen, key, json_true());
+	*mark = checker;
 	return true;
 }
 
@@ -274,111 +193,102 @@ static bool is_patchable(enum file_role role)
 	return role == ROLE_CODE || role == ROLE_CUDA_CODE || role == ROLE_PATCHED;
 }
 
-static void check_if_new(struct check *check, const char *path)
+static void check_if_new(struct checker *checker, const char *path)
 {
 	struct error refusal;
 
-	if (!see_first_time(check, path))
+	if (!see_first_time(checker, path))
 		return;
 
 	enum file_role role = triage_file(path);
 
 	if (is_patchable(role))
-		check_file(check, path, role, &refusal);
+		check_file(checker, path, role, &refusal);
 }
 
-static void add_missing(struct check *check, const struct need *need)
+static void add_missing(struct checker *checker, const struct need *need)
 {
-	if (is_listed(check->missing, need->name))
-		return;
+	struct check *check = checker->check;
+
+	FOR_EACH (known, &check->missing)
+		if (known.name && strcmp(known.name, need->name) == 0)
+			return;
 	expect_at_best(&check->outlook, OUTLOOK_UNKNOWN);
-	cli_json_append(&check->missing, json_pack("{so so}", "name", cli_json_text(need->name),
-						   "needed_by", cli_json_text(need->needed_by)));
+	LIST_ADD(&check->arena, &check->missing,
+		 (struct need){ .name = keep(checker, need->name),
+				.needed_by = keep(checker, need->needed_by) });
 }
 
 /* In a folder, a plug-in may count on its program to have loaded a library that it cannot find. */
 static bool is_in_tree(const struct tree *tree, const char *name)
 {
 	for (size_t i = 0; i < tree->count; i++)
-		if (strcmp(basename(tree->entries[i].path), name) == 0)
+		if (strcmp(basename(tree->items[i].path), name) == 0)
 			return true;
 	return false;
 }
 
-static void check_needs(struct check *check, const struct tree *tree)
+static void check_needs(struct checker *checker, const struct tree *tree)
 {
-	for (size_t i = 0; i < check->needs.count; i++) {
-		const struct need *need = &check->needs.items[i];
+	for (size_t i = 0; i < checker->needs.count; i++) {
+		const struct need *need = &checker->needs.items[i];
 
 		if (library_is_cudas(need->name))
 			continue;
 		if (need->path)
-			check_if_new(check, need->path);
+			check_if_new(checker, need->path);
 		else if (!is_in_tree(tree, need->name))
-			add_missing(check, need);
+			add_missing(checker, need);
 	}
 }
 
-static bool check_program(struct check *check, const char *path, struct error *error)
+static bool check_program(struct checker *checker, const char *path, struct error *error)
 {
-	see_first_time(check, path);
-	check->needs = needs_find(path, library_is_cudas);
-	if (!check_file(check, path, triage_file(path), error))
+	see_first_time(checker, path);
+	checker->needs = needs_find(&checker->finder, path, library_is_cudas);
+	if (!check_file(checker, path, triage_file(path), error))
 		return false;
-	check_needs(check, &(struct tree){ 0 });
+	check_needs(checker, &(struct tree){ 0 });
 	return true;
 }
 
-static bool check_folder(struct check *check, const char *path, struct error *error)
+static bool check_folder(struct checker *checker, const char *path, const struct reporter *reporter,
+			 struct error *error)
 {
 	struct tree tree;
 	bool done = tree_read(&tree, path, error);
 
 	links_follow_to_cuda(&tree);
-	progress_start(tree.count);
+	reporter->start(tree.count);
 	for (size_t i = 0; done && i < tree.count; i++) {
-		const struct tree_entry *entry = &tree.entries[i];
+		const struct tree_entry *entry = &tree.items[i];
 
-		progress_step(entry->relative);
-		if (!S_ISREG(entry->status.st_mode) || entry->same_as ||
-		    !is_patchable(triage_file(entry->path)))
+		reporter->step(i + 1, entry->relative);
+		if (!tree_entry_has_contents(entry) || !is_patchable(triage_file(entry->path)))
 			continue;
-		check->needs = needs_find(entry->path, library_is_cudas);
-		check_if_new(check, entry->path);
-		check_needs(check, &tree);
+		checker->needs = needs_find(&checker->finder, entry->path, library_is_cudas);
+		check_if_new(checker, entry->path);
+		check_needs(checker, &tree);
 	}
-	progress_end();
+	reporter->end();
 	tree_release(&tree);
 	return done;
 }
 
-static enum exit_status print_report(const struct check *check, const char *input, bool json)
+bool check_input(struct check *check, const char *input, const char *search_path,
+		 const struct reporter *reporter, struct error *error)
 {
-	json_t *report = json_pack("{so ss sO sO}", "input", cli_json_text(input), "verdict",
-				   outlook_names[check->outlook], "files", check->files,
-				   "missing_libraries", check->missing);
-	enum exit_status status = check->outlook > OUTLOOK_RUNS ? STATUS_FINDINGS : STATUS_DONE;
+	struct checker checker = { .check = check,
+				   .arena = &check->arena,
+				   .search_path = search_path };
 
-	if (json || !report)
-		return cli_print_json(report) == STATUS_DONE ? status : STATUS_FAILED;
-	check_print(report);
-	json_decref(report);
-	return status;
-}
+	*check = (struct check){ .arena.on_failure = note_lack_of_memory };
 
-enum exit_status check_input(const char *input, const struct rewrite_options *options, bool json)
-{
-	struct check check = { .options = options,
-			       .files = json_array(),
-			       .missing = json_array(),
-			       .seen = json_object() };
-	struct error error;
-	bool done = path_is_folder(input) ? check_folder(&check, input, &error)
-					  : check_program(&check, input, &error);
-	enum exit_status status = done ? print_report(&check, input, json) : cli_fail(&error);
+	bool done = path_is_folder(input) ? check_folder(&checker, input, reporter, error)
+					  : check_program(&checker, input, error);
 
-	json_decref(check.files);
-	json_decref(check.missing);
-	json_decref(check.seen);
-	return status;
+	done = done && needs_finder_check(&checker.finder, error);
+	zone_release(&checker.finder.zone);
+	return done && (!check->is_out_of_memory ||
+			error_set(error, NULL, ENOMEM, "cannot make the report"));
 }

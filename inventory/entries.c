@@ -2,47 +2,40 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "lib/reader.h"
 #include "libfatbin/expansion.h"
 #include "symbols/object.h"
 
-struct lists {
-	struct buffer containers; /* of struct input_container */
-	struct buffer entries;	  /* of struct input_entry */
-	size_t container_count;
-};
-
-static void add_container(struct lists *lists, const struct member *member,
+static void add_container(struct fatbin_input *input, const struct member *member,
 			  const struct found_container *found)
 {
 	struct input_container container = { member, found->section, found->offset,
 					     found->container.size };
-	struct input_entry next = { .container = lists->container_count++, .selected = true };
+	struct input_entry next = { .container = input->containers.count, .selected = true };
 	struct fatbin_entry best = { 0 };
 
-	buffer_add(&lists->containers, &container, sizeof container);
+	LIST_ADD(NULL, &input->containers, container);
 	fatbin_best_ptx(&found->container, &best);
 	for (uint64_t at = 0; fatbin_next_entry(&found->container, &at, &next.entry) == FATBIN_OK;
 	     next.index++) {
 		next.chosen = next.entry.stored == best.stored;
-		buffer_add(&lists->entries, &next, sizeof next);
+		LIST_ADD(NULL, &input->entries, next);
 	}
 }
 
-static void add_bare_cubin(struct lists *lists, const struct member *member,
+static void add_bare_cubin(struct fatbin_input *input, const struct member *member,
 			   const struct fatbin_entry *cubin)
 {
 	struct input_container container = { .member = member, .size = cubin->size };
-	struct input_entry entry = { *cubin, lists->container_count++, .selected = true };
+	struct input_entry entry = { *cubin, input->containers.count, .selected = true };
 
-	buffer_add(&lists->containers, &container, sizeof container);
-	buffer_add(&lists->entries, &entry, sizeof entry);
+	LIST_ADD(NULL, &input->containers, container);
+	LIST_ADD(NULL, &input->entries, entry);
 }
 
-static bool add_member(struct fatbin_input *input, struct lists *lists, const struct member *member,
-		       struct error *error)
+static bool add_member(struct fatbin_input *input, const struct member *member, struct error *error)
 {
 	struct reader start = reader_over(member->data, member->size);
 	struct device_code code;
@@ -54,10 +47,10 @@ static bool add_member(struct fatbin_input *input, struct lists *lists, const st
 		return true;
 	if (!device_code_find(&code, member->label, member->data, member->size, error))
 		return false;
-	for (size_t i = 0; i < code.container_count; i++)
-		add_container(lists, member, &code.containers[i]);
+	FOR_EACH (found, &code.containers)
+		add_container(input, member, &found);
 	if (code.cubin.stored)
-		add_bare_cubin(lists, member, &code.cubin);
+		add_bare_cubin(input, member, &code.cubin);
 
 	bool done =
 		!code.bundle || member->name ||
@@ -67,49 +60,38 @@ static bool add_member(struct fatbin_input *input, struct lists *lists, const st
 	return done;
 }
 
-static void report_loss(struct fatbin_input *input, const struct error *error)
+void fatbin_input_lose(struct fatbin_input *input, const struct error *error)
 {
-	cli_fail(error);
+	input->reporter->fail(error);
 	input->incomplete = true;
 }
 
-static bool add_members(struct fatbin_input *input)
+static bool add_members(struct fatbin_input *input, struct error *error)
 {
-	struct lists lists = { 0 };
-	struct error error;
-
 	input->unreadable = calloc(input->file.member_count + 1, sizeof *input->unreadable);
 	for (size_t i = 0; input->unreadable && i < input->file.member_count; i++) {
-		input->unreadable[i] = !add_member(input, &lists, &input->file.members[i], &error);
-		if (input->unreadable[i])
-			report_loss(input, &error);
+		if (add_member(input, &input->file.members[i], error))
+			continue;
+		if (!input->file.is_archive)
+			return false;
+		input->unreadable[i] = true;
+		fatbin_input_lose(input, error);
 	}
 	if (input->file.problem) {
-		error_set(&error, input->path, 0, "%s", input->file.problem);
-		report_loss(input, &error);
+		error_set(error, input->path, 0, "%s", input->file.problem);
+		fatbin_input_lose(input, error);
 	}
-	input->containers = (struct input_container *)lists.containers.data;
-	input->container_count = lists.container_count;
-	input->entries = (struct input_entry *)lists.entries.data;
-	input->entry_count = lists.entries.size / sizeof *input->entries;
-	if (!input->unreadable || lists.containers.failed || lists.entries.failed) {
-		error_set(&error, input->path, ENOMEM, "cannot read");
-		cli_fail(&error);
-		return false;
-	}
-	return input->file.is_archive || !input->incomplete;
+	return (input->unreadable && !input->containers.failed && !input->entries.failed) ||
+	       error_set(error, input->path, ENOMEM, "cannot read");
 }
 
-bool fatbin_input_open(struct fatbin_input *input, const char *path)
+bool fatbin_input_open(struct fatbin_input *input, const char *path,
+		       const struct reporter *reporter, struct error *error)
 {
-	struct error error;
-
-	*input = (struct fatbin_input){ .path = path };
-	if (!input_open(&input->file, path, &error)) {
-		cli_fail(&error);
+	*input = (struct fatbin_input){ .path = path, .reporter = reporter };
+	if (!input_open(&input->file, path, error))
 		return false;
-	}
-	if (add_members(input))
+	if (add_members(input, error))
 		return true;
 	fatbin_input_close(input);
 	return false;
@@ -118,31 +100,27 @@ bool fatbin_input_open(struct fatbin_input *input, const char *path)
 void fatbin_input_close(struct fatbin_input *input)
 {
 	free(input->unreadable);
-	free(input->containers);
-	free(input->entries);
+	LIST_RELEASE(&input->containers);
+	LIST_RELEASE(&input->entries);
 	input_close(&input->file);
 }
 
-bool fatbin_input_may_expand(const struct fatbin_input *input)
+bool fatbin_input_may_expand(const struct fatbin_input *input, struct error *error)
 {
 	struct expansion expansion = { 0 };
-	struct error error;
 
-	for (size_t i = 0; i < input->entry_count; i++)
-		if (input->entries[i].selected)
-			expansion_add(&expansion, &input->entries[i].entry);
-	if (expansion_is_allowed(&expansion))
-		return true;
-	error_set(&error, input->path, 0,
-		  "its entries decompress to more than the limit of " EXPANSION_LIMIT_TEXT);
-	cli_fail(&error);
-	return false;
+	FOR_EACH (entry, &input->entries)
+		if (entry.selected)
+			expansion_add(&expansion, &entry.entry);
+	return expansion_is_allowed(&expansion) ||
+	       error_set(error, input->path, 0,
+			 "its entries decompress to more than the limit of " EXPANSION_LIMIT_TEXT);
 }
 
 bool entry_error(const struct fatbin_input *input, const struct input_entry *entry,
 		 const char *cause, struct error *error)
 {
-	return error_set(error, input->containers[entry->container].member->label, 0,
+	return error_set(error, entry_member(input, entry)->label, 0,
 			 "container %zu, entry %zu: %s", entry->container, entry->index, cause);
 }
 

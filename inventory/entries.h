@@ -2,10 +2,10 @@
 #ifndef COCL_INVENTORY_ENTRIES_H
 #define COCL_INVENTORY_ENTRIES_H
 
+#include "inventory/reporter.h"
 #include "libfatbin/bundle.h"
 #include "libfatbin/find.h"
 #include "symbols/input.h"
-#include "tools/common/cli.h"
 
 struct input_container {
 	const struct member *member;
@@ -24,22 +24,31 @@ struct input_entry {
 
 struct fatbin_input {
 	const char *path;
+	const struct reporter *reporter;
 	struct input file;
 	bool *unreadable; /* for each of the file's members */
-	struct input_container *containers;
-	size_t container_count;
-	struct input_entry *entries; /* in the file's order; all start selected */
-	size_t entry_count;
-	struct bundle bundle; /* its data is NULL unless the file is patched */
-	bool incomplete;      /* a part of it could not be read, and that was reported */
+	LIST(struct input_container) containers;
+	LIST(struct input_entry) entries; /* in the file's order; all start selected */
+	struct bundle bundle;		  /* its data is NULL unless the file is patched */
+	bool incomplete; /* a part of it could not be read, and that was reported */
 };
 
-/* Prints its own messages. After a failure there is nothing to close. */
-bool fatbin_input_open(struct fatbin_input *input, const char *path);
+/* An archive's bad members are only reported. After a failure there is nothing to close. */
+bool fatbin_input_open(struct fatbin_input *input, const char *path,
+		       const struct reporter *reporter, struct error *error);
 void fatbin_input_close(struct fatbin_input *input);
 
-/* Call this before the selected entries are decompressed. Prints its own message. */
-bool fatbin_input_may_expand(const struct fatbin_input *input);
+/* Report the error, and mark the input incomplete. */
+void fatbin_input_lose(struct fatbin_input *input, const struct error *error);
+
+/* Call this before the selected entries are decompressed. */
+bool fatbin_input_may_expand(const struct fatbin_input *input, struct error *error);
+
+static inline const struct member *entry_member(const struct fatbin_input *input,
+						const struct input_entry *entry)
+{
+	return input->containers.items[entry->container].member;
+}
 
 /* Set the error to name the entry and the cause. Returns false. */
 bool entry_error(const struct fatbin_input *input, const struct input_entry *entry,

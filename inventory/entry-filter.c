@@ -1,11 +1,10 @@
-/* cocl-fatbin --arch, --kind and --kernel */
+#include "inventory/entry-filter.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
-#include "rewrite/items.h"
 #include "symbols/demangle.h"
-#include "tools/fatbin/commands.h"
 
 static const char *skip_prefix(const char *text, const char *prefix)
 {
@@ -25,7 +24,7 @@ const char *filter_add_architectures(struct entry_filter *filter, char *list)
 
 		if (!digits || !is_target_suffix(target + digits))
 			return word;
-		buffer_add(&filter->architectures, &target, sizeof target);
+		LIST_ADD(NULL, &filter->architectures, target);
 	}
 	return NULL;
 }
@@ -36,35 +35,30 @@ const char *filter_add_kinds(struct entry_filter *filter, char *list)
 		if (strcasecmp(word, "ptx") != 0 && strcasecmp(word, "cubin") != 0 &&
 		    strcasecmp(word, "ltoir") != 0)
 			return word;
-		buffer_add(&filter->kinds, &word, sizeof word);
+		LIST_ADD(NULL, &filter->kinds, word);
 	}
 	return NULL;
 }
 
-void filter_add_kernel(struct entry_filter *filter, const char *pattern)
-{
-	buffer_add(&filter->kernels, &pattern, sizeof pattern);
-}
-
 bool filter_is_empty(const struct entry_filter *filter)
 {
-	return !filter->architectures.size && !filter->kinds.size && !filter->kernels.size;
+	return !filter->architectures.count && !filter->kinds.count && !filter->kernels.count;
 }
 
 void filter_release(struct entry_filter *filter)
 {
-	buffer_release(&filter->architectures);
-	buffer_release(&filter->kinds);
-	buffer_release(&filter->kernels);
+	LIST_RELEASE(&filter->architectures);
+	LIST_RELEASE(&filter->kinds);
+	LIST_RELEASE(&filter->kernels);
 }
 
-static bool any_matches(const struct buffer *words,
+static bool any_matches(const struct filter_words *words,
 			bool (*matches)(const char *word, const char *text), const char *text)
 {
-	for (size_t i = 0; i < ITEM_COUNT(const char *, *words); i++)
-		if (matches(ITEMS(const char *, *words)[i], text))
+	FOR_EACH (word, words)
+		if (matches(word, text))
 			return true;
-	return !words->size;
+	return !words->count;
 }
 
 static bool kind_matches(const char *word, const char *kind)
@@ -89,12 +83,12 @@ static bool name_matches(const char *pattern, const char *name)
 
 bool filter_accepts_symbol(const struct entry_filter *filter, const struct device_symbol *symbol)
 {
-	if (!filter->kernels.size)
+	if (!filter->kernels.count)
 		return true;
 	if (symbol->kind != DEVICE_KERNEL)
 		return false;
 
-	const struct buffer *patterns = &filter->kernels;
+	const struct filter_words *patterns = &filter->kernels;
 	struct arena arena = { 0 };
 	bool accepted = any_matches(patterns, name_matches, symbol->name) ||
 			any_matches(patterns, name_matches,
@@ -110,38 +104,35 @@ static bool has_accepted_symbol(const struct entry_filter *filter,
 				const struct entry_symbols *entry)
 {
 	for (size_t i = 0; i < entry->count; i++)
-		if (filter_accepts_symbol(filter, &entry->symbols[i]))
+		if (filter_accepts_symbol(filter, &entry->items[i]))
 			return true;
 	return false;
 }
 
-static bool select_by_kernel(const struct entry_filter *filter, struct fatbin_input *input)
+static bool select_by_kernel(const struct entry_filter *filter, struct fatbin_input *input,
+			     struct error *error)
 {
-	struct entry_symbols *all = device_symbols_read(input);
+	struct entry_symbols *all = entry_symbols_read(input, error);
 
 	if (!all)
 		return false;
-	for (size_t i = 0; i < input->entry_count; i++)
-		input->entries[i].selected = has_accepted_symbol(filter, &all[i]);
-	device_symbols_release(all, input);
+	for (size_t i = 0; i < input->entries.count; i++)
+		input->entries.items[i].selected = has_accepted_symbol(filter, &all[i]);
+	entry_symbols_release(all, input);
 	return true;
 }
 
-bool filter_apply(const struct entry_filter *filter, struct fatbin_input *input)
+bool filter_apply(const struct entry_filter *filter, struct fatbin_input *input,
+		  struct error *error)
 {
-	struct error error;
+	if (filter->architectures.failed || filter->kinds.failed || filter->kernels.failed)
+		return error_set(error, NULL, ENOMEM, "cannot go on");
+	for (size_t i = 0; i < input->entries.count; i++) {
+		struct entry_names names = entry_names_of(&input->entries.items[i].entry);
 
-	if (filter->architectures.failed || filter->kinds.failed || filter->kernels.failed) {
-		error_set(&error, NULL, ENOMEM, "cannot go on");
-		cli_fail(&error);
-		return false;
-	}
-	for (size_t i = 0; i < input->entry_count; i++) {
-		struct entry_names names = entry_names_of(&input->entries[i].entry);
-
-		input->entries[i].selected &=
+		input->entries.items[i].selected &=
 			any_matches(&filter->kinds, kind_matches, names.kind) &&
 			any_matches(&filter->architectures, target_matches, names.target);
 	}
-	return !filter->kernels.size || select_by_kernel(filter, input);
+	return !filter->kernels.count || select_by_kernel(filter, input, error);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "deploy/staging.h"
+#include "inventory/paths.h"
 #include "lib/buffer.h"
 #include "rewrite/tables.h"
 #include "rewrite/triage.h"
@@ -199,9 +199,7 @@ bool move_changes_loader_paths(struct move *move)
 			tables_read(&tables, &image, &ignored);
 	bool changes = false;
 
-	for (size_t i = 0; readable && i < ITEM_COUNT(Elf64_Dyn, tables.dynamic); i++) {
-		Elf64_Dyn entry = ITEMS(Elf64_Dyn, tables.dynamic)[i];
-
+	FOR_EACH (entry, readable ? &tables.dynamic : NULL) {
 		if (entry.d_tag == DT_NEEDED || entry.d_tag == DT_RPATH ||
 		    entry.d_tag == DT_RUNPATH)
 			changes |=
@@ -232,10 +230,10 @@ void links_follow_to_cuda(struct tree *tree)
 {
 	char input[PATH_MAX];
 
-	if (!tree->count || !realpath(tree->entries->path, input))
+	if (!tree->count || !realpath(tree->items[0].path, input))
 		return;
 	for (size_t i = 1; i < tree->count; i++) {
-		struct tree_entry *entry = &tree->entries[i];
+		struct tree_entry *entry = &tree->items[i];
 		struct stat status;
 
 		if (S_ISLNK(entry->status.st_mode) && leaves_input(entry, input) &&
@@ -245,5 +243,5 @@ void links_follow_to_cuda(struct tree *tree)
 			entry->is_followed = true;
 		}
 	}
-	tree_find_twins(tree);
+	tree_find_hard_links(tree);
 }

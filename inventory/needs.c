@@ -1,29 +1,20 @@
 #include "inventory/needs.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "deploy/staging.h"
+#include "inventory/paths.h"
 #include "linking/loader.h"
 #include "rewrite/triage.h"
-#include "tools/common/cli.h"
 
 struct question {
+	struct needs_finder *finder;
 	const char *path;
 	bool (*is_boundary)(const char *name);
-	struct needs needs;
-	const char *library;
+	bool only_unpatched;
+	struct needs answer;
 };
-
-/* The answers are in one zone, since they last until the command ends. */
-static void ask(bool (*work)(void *data, struct error *error), struct question *question)
-{
-	static struct zone zone;
-	struct error error;
-
-	if (!zone_run(&zone, work, question, &error))
-		exit(cli_fail(&error));
-}
 
 static bool lies_behind(const struct module *module, bool (*is_boundary)(const char *name))
 {
@@ -38,121 +29,98 @@ static bool is_loadable(const struct binary *file)
 	return file && (file->content == CONTENT_SHARED || file->content == CONTENT_EXECUTABLE);
 }
 
-static struct needs list_needs(const char *path, bool (*is_boundary)(const char *name))
+/* Many files need one library, and its triage reads all of it. */
+static bool is_unpatched(struct needs_finder *finder, const char *real_path)
 {
-	struct load_settings settings = { .program = path,
+	if (zone_mark(&finder->examined, real_path) && triage_file(real_path) == ROLE_CUDA_CODE)
+		zone_mark(&finder->unpatched, real_path);
+	return map_get_name(&finder->unpatched, real_path);
+}
+
+static bool answer(void *data, UNUSED struct error *error)
+{
+	struct question *question = data;
+	struct load_settings settings = { .program = question->path,
 					  .library_path = getenv("LD_LIBRARY_PATH") };
-	struct binary *file = binary_open(path);
+	struct binary *file = binary_open(question->path);
 
 	if (!is_loadable(file))
-		return (struct needs){ 0 };
+		return true;
 
 	const struct address_space *space = loader_load(file, &settings);
-	struct need *items = zone_allocate(space->modules.count, sizeof *items);
-	size_t count = 0;
 
 	FOR_EACH (module, &space->modules) {
-		if (!module->parent || lies_behind(module, is_boundary))
+		if (!module->parent || lies_behind(module, question->is_boundary))
 			continue;
-		items[count++] = (struct need){
+
+		struct need need = {
 			.name = module->name,
 			.needed_by = module->parent->binary->path,
 			.path = module->binary ? module->binary->path : NULL,
 		};
-	}
-	return (struct needs){ items, count };
-}
 
-static bool find(void *data, UNUSED struct error *error)
-{
-	struct question *question = data;
-
-	question->needs = list_needs(question->path, question->is_boundary);
-	return true;
-}
-
-struct needs needs_find(const char *path, bool (*is_boundary)(const char *name))
-{
-	struct question question = { .path = path, .is_boundary = is_boundary };
-
-	ask(find, &question);
-	return question.needs;
-}
-
-/* Many files need one library, and its triage reads all of it. */
-static bool is_unpatched(const struct need *need)
-{
-	static struct map seen, unpatched;
-
-	if (!need->path || library_is_cudas(need->name))
-		return false;
-
-	const char *path = path_resolve(need->path);
-
-	if (zone_mark(&seen, path) && triage_file(path) == ROLE_CUDA_CODE)
-		zone_mark(&unpatched, path);
-	return map_get_name(&unpatched, path);
-}
-
-static bool take_unpatched(void *data, UNUSED struct error *error)
-{
-	struct question *question = data;
-
-	while (question->needs.count && !question->library) {
-		const struct need *need = question->needs.items++;
-
-		question->needs.count--;
-		if (is_unpatched(need))
-			question->library = path_resolve(need->path);
+		if (question->only_unpatched) {
+			if (!need.path || library_is_cudas(need.name))
+				continue;
+			need.path = path_resolve(need.path);
+		}
+		if (!question->only_unpatched || is_unpatched(question->finder, need.path))
+			ZONE_ADD(&question->answer, need);
 	}
 	return true;
 }
 
-static bool take_new_unpatched(void *data, struct error *error)
-{
-	static struct map seen;
-	struct question *question = data;
-
-	while (take_unpatched(question, error) && question->library &&
-	       !zone_mark(&seen, question->library))
-		question->library = NULL;
-	return true;
-}
-
-bool needs_any_unpatched(const char *path)
+static struct needs ask(struct question question)
 {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+	struct needs_finder *finder = question.finder;
+	struct error ignored;
 
 	pthread_mutex_lock(&mutex);
-
-	struct question question = { .needs = needs_find(path, library_is_cudas) };
-
-	ask(take_unpatched, &question);
+	if (finder->failed || !zone_run(&finder->zone, answer, &question, &ignored)) {
+		finder->failed = true;
+		question.answer = (struct needs){ 0 };
+	}
 	pthread_mutex_unlock(&mutex);
-	return question.library != NULL;
+	return question.answer;
 }
 
-const char *needs_take_unpatched(struct needs *needs)
+bool needs_finder_check(const struct needs_finder *finder, struct error *error)
 {
-	struct question question = { .needs = *needs };
-
-	ask(take_new_unpatched, &question);
-	*needs = question.needs;
-	return question.library;
+	return !finder->failed || error_set(error, NULL, ENOMEM, "cannot find the libraries");
 }
 
-void needs_warn_of_unpatched(const char *path, const char *except)
+struct needs needs_find(struct needs_finder *finder, const char *path,
+			bool (*is_boundary)(const char *name))
 {
-	struct needs needs = needs_find(path, library_is_cudas);
+	return ask((struct question){ .finder = finder, .path = path, .is_boundary = is_boundary });
+}
+
+struct needs needs_find_unpatched(struct needs_finder *finder, const char *path)
+{
+	return ask((struct question){ finder, path, library_is_cudas, .only_unpatched = true });
+}
+
+void needs_warn_of_unpatched(struct needs_finder *finder, const char *path, const char *except,
+			     const struct reporter *reporter)
+{
+	struct needs needs = needs_find_unpatched(finder, path);
 	struct error warning;
 
-	for (const char *library; (library = needs_take_unpatched(&needs));) {
-		if (except && path_is_within(library, except))
+	if (!needs_finder_check(finder, &warning))
+		reporter->warn(&warning);
+	FOR_EACH (need, &needs) {
+		void **mark =
+			map_name_slot(&finder->zone.scope.arena, &finder->warned_of, need.path);
+
+		if ((mark && *mark) || (except && path_is_within(need.path, except)))
 			continue;
+		if (mark)
+			*mark = finder;
 		error_set(&warning, path, 0,
 			  "loads %s, which seems to use CUDA and is not patched: "
 			  "use --bundle, or put a patched copy first in its search path",
-			  library);
-		cli_warn(&warning);
+			  need.path);
+		reporter->warn(&warning);
 	}
 }

@@ -2,8 +2,8 @@
 #ifndef COCL_INVENTORY_NEEDS_H
 #define COCL_INVENTORY_NEEDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "inventory/reporter.h"
+#include "lib/zone.h"
 
 struct need {
 	const char *name;      /* as in DT_NEEDED */
@@ -12,25 +12,39 @@ struct need {
 };
 
 struct needs {
-	const struct need *items; /* they live until the command ends */
-	size_t count;
+	LIST_OF(struct need);
 };
 
 /*
- * Each library once, in the loader's order, less what a boundary library is the first to need.
- * A file that is not a dynamic ELF file needs nothing. For one thread only.
+ * It holds the answers, and each library that it has read. Zero it first, and release its zone
+ * last. Any thread may ask. Once memory has run out every answer is empty, so check the finder
+ * before counting on them.
  */
-struct needs needs_find(const char *path, bool (*is_boundary)(const char *name));
+struct needs_finder {
+	struct zone zone;
+	struct map examined; /* by real path, as are the next two */
+	struct map unpatched;
+	struct map warned_of;
+	bool failed;
+};
 
-/* The path of the next of NEEDS that seems to use CUDA and is not patched, or NULL. It advances
- * NEEDS, and gives no library twice in one run. */
-const char *needs_take_unpatched(struct needs *needs);
+bool needs_finder_check(const struct needs_finder *finder, struct error *error);
 
-/* Whether the loader would load such a library for PATH. Any thread may call this one. */
-bool needs_any_unpatched(const char *path);
+/*
+ * Each library once, in the loader's order, less what a boundary library is the first to need.
+ * A file that is not a dynamic ELF file needs nothing.
+ */
+struct needs needs_find(struct needs_finder *finder, const char *path,
+			bool (*is_boundary)(const char *name));
 
-/* Warn of each such library that the loader would load for PATH, unless it lies in the folder
- * EXCEPT, which is NULL or a real path. */
-void needs_warn_of_unpatched(const char *path, const char *except);
+/* Those that seem to use CUDA and are not patched, with their real paths. */
+struct needs needs_find_unpatched(struct needs_finder *finder, const char *path);
+
+/*
+ * Warn of each of those, once for the finder, unless it lies in the folder EXCEPT, which is NULL or
+ * a real path. For one thread only.
+ */
+void needs_warn_of_unpatched(struct needs_finder *finder, const char *path, const char *except,
+			     const struct reporter *reporter);
 
 #endif

@@ -1,114 +1,68 @@
 #include "inventory/tree.h"
 
 #include <errno.h>
-#include <fts.h>
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "lib/buffer.h"
+#include "lib/map.h"
+#include "lib/walk.h"
 
-bool path_is_folder(const char *path)
+struct reading {
+	struct tree *tree;
+	struct error *error;
+};
+
+static bool add_entry(const struct walk_entry *found, void *data)
 {
-	struct stat status;
+	struct reading *reading = data;
 
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
+	if (!found->status)
+		return error_set(reading->error, found->path, found->error_number, "cannot read");
 
-static int compare_names(const FTSENT **left, const FTSENT **right)
-{
-	return strcmp((*left)->fts_name, (*right)->fts_name);
-}
+	const char *path = arena_copy(&reading->tree->arena, found->path, strlen(found->path));
+	struct tree_entry entry = { .path = path, .status = *found->status };
 
-static bool add_entry(struct tree *tree, struct buffer *entries, const FTSENT *found,
-		      struct error *error)
-{
-	const FTSENT *top = found;
-
-	if (found->fts_info == FTS_DNR || found->fts_info == FTS_ERR || found->fts_info == FTS_NS)
-		return error_set(error, found->fts_path, found->fts_errno, "cannot read");
-	if (found->fts_info == FTS_DP)
-		return true;
-	while (top->fts_level > FTS_ROOTLEVEL)
-		top = top->fts_parent;
-
-	struct tree_entry entry = {
-		.path = arena_copy(&tree->arena, found->fts_path, found->fts_pathlen),
-		.status = *found->fts_statp,
-	};
-
-	if (entry.path) {
-		entry.relative = entry.path + top->fts_pathlen;
-		entry.relative += strspn(entry.relative, "/");
-		buffer_add(entries, &entry, sizeof entry);
-	}
-	return (entry.path && !entries->failed) ||
-	       error_set(error, found->fts_path, ENOMEM, "cannot read");
-}
-
-static int compare_files(const void *left_item, const void *right_item)
-{
-	const struct tree_entry *left_entry = left_item;
-	const struct tree_entry *right_entry = right_item;
-	const struct stat *left = &left_entry->status;
-	const struct stat *right = &right_entry->status;
-
-	if (left_entry->is_followed != right_entry->is_followed)
-		return left_entry->is_followed ? 1 : -1;
-	if (left->st_dev != right->st_dev)
-		return left->st_dev < right->st_dev ? -1 : 1;
-	return (left->st_ino > right->st_ino) - (left->st_ino < right->st_ino);
-}
-
-static void keep_entry(void *entry)
-{
-	(void)entry;
+	if (path)
+		entry.relative = path + strlen(path) - strlen(found->relative);
+	return (path && LIST_ADD(NULL, reading->tree, entry)) ||
+	       error_set(reading->error, found->path, ENOMEM, "cannot read");
 }
 
 /* If memory runs out, a hard link is only taken for a file of its own. */
-void tree_find_twins(struct tree *tree)
+void tree_find_hard_links(struct tree *tree)
 {
-	void *seen = NULL;
+	struct map firsts = { 0 };
 
 	for (size_t i = 0; i < tree->count; i++) {
-		struct tree_entry *entry = &tree->entries[i];
+		struct tree_entry *entry = &tree->items[i];
 
 		if (!S_ISREG(entry->status.st_mode) ||
 		    (entry->status.st_nlink < 2 && !entry->is_followed))
 			continue;
 
-		struct tree_entry **first = tsearch(entry, &seen, compare_files);
+		uint64_t identity[] = { entry->status.st_dev, entry->status.st_ino,
+					entry->is_followed };
+		const char *key = arena_copy(&tree->arena, identity, sizeof identity);
+		void **first = key ? map_slot(NULL, &firsts, key, sizeof identity) : NULL;
 
-		if (first && *first != entry)
+		if (first && *first)
 			entry->same_as = *first;
+		else if (first)
+			*first = entry;
 	}
-	tdestroy(seen, keep_entry);
+	map_release(&firsts);
 }
 
 bool tree_read(struct tree *tree, const char *top, struct error *error)
 {
-	char *const tops[] = { (char *)top, NULL };
-	FTS *walk = fts_open(tops, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
-	struct buffer entries = { 0 };
-	const FTSENT *found;
-	bool done = true;
-
 	*tree = (struct tree){ 0 };
-	if (!walk)
-		return error_set(error, top, errno, "cannot read");
-	while (done && (found = fts_read(walk)))
-		done = add_entry(tree, &entries, found, error);
-	if (done && errno)
-		done = error_set(error, top, errno, "cannot read");
-	fts_close(walk);
-	tree->entries = (struct tree_entry *)entries.data;
-	tree->count = entries.size / sizeof *tree->entries;
-	tree_find_twins(tree);
+
+	bool done = walk_folder(top, WALK_ANY_DEPTH, add_entry, &(struct reading){ tree, error });
+
+	tree_find_hard_links(tree);
 	return done;
 }
 
 void tree_release(struct tree *tree)
 {
-	free(tree->entries);
+	free(tree->items);
 	arena_release(&tree->arena);
 }

@@ -4,8 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "lib/arena.h"
 #include "lib/error.h"
+#include "lib/list.h"
 
 struct tree_entry {
 	const char *path;
@@ -15,9 +15,9 @@ struct tree_entry {
 	bool is_followed;		  /* a symbolic link, with the status of its file */
 };
 
+/* Sorted, each folder before what it holds. */
 struct tree {
-	struct tree_entry *entries; /* sorted, each folder before what it holds */
-	size_t count;
+	LIST_OF(struct tree_entry);
 	struct arena arena;
 };
 
@@ -26,8 +26,12 @@ bool tree_read(struct tree *tree, const char *top, struct error *error);
 void tree_release(struct tree *tree);
 
 /* Set each same_as again, after links were followed. */
-void tree_find_twins(struct tree *tree);
+void tree_find_hard_links(struct tree *tree);
 
-bool path_is_folder(const char *path);
+/* Whether it is the first name of a regular file. */
+static inline bool tree_entry_has_contents(const struct tree_entry *entry)
+{
+	return S_ISREG(entry->status.st_mode) && !entry->same_as;
+}
 
 #endif

@@ -3,56 +3,72 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "inventory/unit-reading.h"
 #include "symbols/demangle.h"
-#include "tools/nm/cuda-report.h"
 
 #define STUB_MARK "__device_stub__"
 
-static bool add_target(json_t *targets, const char *target)
+static void add_target(struct unit_reading *reading, struct unit_targets *targets,
+		       const char *target)
 {
 	size_t place = 0;
 
-	for (; place < json_array_size(targets); place++) {
-		int order = strverscmp(target, json_string_value(json_array_get(targets, place)));
+	while (place < targets->count && strverscmp(targets->items[place], target) < 0)
+		place++;
+	if (place < targets->count && strcmp(targets->items[place], target) == 0)
+		return;
+	LIST_ADD(reading->arena, targets, NULL);
+	for (size_t i = targets->count - 1; i > place; i--)
+		targets->items[i] = targets->items[i - 1];
+	targets->items[place] = unit_keep(reading, target);
+}
 
-		if (order == 0)
-			return true;
-		if (order < 0)
-			break;
+/* PLACES gives, for each name in SYMBOLS, its index. A new symbol has only its name. */
+static struct unit_symbol *find_or_add(struct unit_reading *reading, struct unit_symbols *symbols,
+				       struct map *places, const char *name)
+{
+	void **slot = map_name_slot(reading->arena, places, name);
+
+	if (!*slot) {
+		*slot = arena_copy(reading->arena, &symbols->count, sizeof symbols->count);
+		LIST_ADD(reading->arena, symbols,
+			 (struct unit_symbol){ .name = unit_keep(reading, name) });
 	}
-	return json_array_insert_new(targets, place, json_string(target)) == 0;
+	return &symbols->items[*(uint32_t *)*slot];
 }
 
-static json_t *describe_name(struct arena *arena, const char *name)
+static void sort_symbols(struct unit_symbols *symbols)
 {
-	return json_pack("{so so s[] s[]}", "name", cli_json_text(name), "demangled",
-			 cli_json_text(demangle(arena, name, DEMANGLE_FULL)), "ptx", "cubin");
+	if (symbols->count)
+		qsort(symbols->items, symbols->count, sizeof *symbols->items, unit_compare_names);
 }
 
-json_t *unit_device_symbols(struct unit *unit, enum device_symbol_kind kind)
+static void read_symbols(struct unit_reading *reading, enum device_symbol_kind kind,
+			 struct unit_symbols *symbols)
 {
-	json_t *found = json_object();
+	struct map places = { 0 };
 
-	for (size_t i = unit->first_entry; i < unit->end_entry; i++) {
-		struct entry_names names = entry_names_of(&unit->input->entries[i].entry);
+	for (size_t i = reading->first_entry; i < reading->end_entry; i++) {
+		const struct fatbin_entry *entry = &reading->input.entries.items[i].entry;
+		struct entry_names names = entry_names_of(entry);
 
-		for (size_t j = 0; j < unit->symbols[i].count; j++) {
-			const struct device_symbol *symbol = &unit->symbols[i].symbols[j];
-
-			if (symbol->kind != kind)
+		FOR_EACH (defined, &reading->symbols[i]) {
+			if (defined.kind != kind)
 				continue;
-			if (!json_object_get(found, symbol->name))
-				cli_json_set(&found, symbol->name,
-					     describe_name(&unit->arena, symbol->name));
-			if (!add_target(json_object_get(json_object_get(found, symbol->name),
-							names.kind),
-					names.target)) {
-				json_decref(found);
-				return NULL;
-			}
+
+			struct unit_symbol *symbol =
+				find_or_add(reading, symbols, &places, defined.name);
+
+			if (!symbol->demangled)
+				symbol->demangled =
+					unit_keep(reading, demangle(&reading->scratch, defined.name,
+								    DEMANGLE_FULL));
+			add_target(reading,
+				   entry->kind == FATBIN_PTX ? &symbol->ptx : &symbol->cubin,
+				   names.target);
 		}
 	}
-	return values_by_key(found);
+	sort_symbols(symbols);
 }
 
 /*
@@ -109,55 +125,57 @@ static const char *kernel_of_stub(struct arena *arena, const struct symbol *symb
 }
 
 /* With -rdc=true, a static kernel's name is __nv_static_, a hash, and then its mangled name. */
-static json_t *index_kernels(struct arena *arena, const json_t *kernels)
+static struct map index_kernels(struct unit_reading *reading)
 {
-	json_t *index = json_object();
+	struct map index = { 0 };
 
-	for (size_t i = 0; i < json_array_size(kernels); i++) {
-		const char *name = cli_json_field(json_array_get(kernels, i), "name");
-
-		cli_json_set(&index, name, json_true());
-		for (const char *at = name; (at = strstr(at, "_Z")); at++)
-			cli_json_set(&index, demangle(arena, at, DEMANGLE_FULL), json_true());
+	FOR_EACH (kernel, &reading->unit.kernels) {
+		*map_name_slot(reading->arena, &index, kernel.name) = reading;
+		for (const char *at = kernel.name; (at = strstr(at, "_Z")); at++)
+			*map_name_slot(reading->arena, &index,
+				       demangle(&reading->scratch, at, DEMANGLE_FULL)) = reading;
 	}
 	return index;
 }
 
 /* nvcc mangles the name in the stub even of an extern "C" kernel. */
-static bool has_kernel(const json_t *index, const char *kernel)
+static bool has_kernel(const struct map *index, const char *kernel)
 {
 	const char *end = kernel + strcspn(kernel, "(");
 	const char *colon = memrchr(kernel, ':', end - kernel);
 	const char *start = colon ? colon + 1 : kernel;
 
-	return json_object_get(index, kernel) || json_object_getn(index, start, end - start);
+	return map_get_name(index, kernel) || map_get(index, start, end - start);
 }
 
-static bool all_kernels_are_known(const struct unit *unit)
+static bool all_kernels_are_known(const struct unit_reading *reading)
 {
-	for (size_t i = unit->first_entry; i < unit->end_entry; i++)
-		if (!unit->symbols[i].known)
+	for (size_t i = reading->first_entry; i < reading->end_entry; i++)
+		if (!reading->symbols[i].known)
 			return false;
 	return true;
 }
 
-json_t *unit_orphan_stubs(struct unit *unit, const json_t *kernels)
+static void read_orphan_stubs(struct unit_reading *reading, struct unit_symbols *stubs)
 {
-	if (!all_kernels_are_known(unit))
-		return json_array();
+	struct map index = index_kernels(reading);
+	struct map places = { 0 };
 
-	json_t *index = index_kernels(&unit->arena, kernels);
-	json_t *stubs = index ? json_object() : NULL;
+	for (size_t i = 0; i < reading->object.symbol_count; i++) {
+		const struct symbol *symbol = &reading->object.symbols[i];
+		const char *kernel = kernel_of_stub(&reading->scratch, symbol);
 
-	for (size_t i = 0; i < unit->object.symbol_count; i++) {
-		const struct symbol *symbol = &unit->object.symbols[i];
-		const char *kernel = kernel_of_stub(&unit->arena, symbol);
-
-		if (kernel && !has_kernel(index, kernel))
-			cli_json_set(&stubs, symbol->name,
-				     json_pack("{so so}", "name", cli_json_text(symbol->name),
-					       "demangled", cli_json_text(kernel)));
+		if (kernel && !has_kernel(&index, kernel))
+			find_or_add(reading, stubs, &places, symbol->name)->demangled =
+				unit_keep(reading, kernel);
 	}
-	json_decref(index);
-	return values_by_key(stubs);
+	sort_symbols(stubs);
+}
+
+void unit_read_device_symbols(struct unit_reading *reading)
+{
+	read_symbols(reading, DEVICE_KERNEL, &reading->unit.kernels);
+	read_symbols(reading, DEVICE_VARIABLE, &reading->unit.variables);
+	if (all_kernels_are_known(reading))
+		read_orphan_stubs(reading, &reading->unit.stubs);
 }

@@ -7,14 +7,14 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "lib/arena.h"
+#include "lib/list.h"
 #include "libfatbin/bundle-format.h"
 #include "libfatbin/hash.h"
 
 struct bundle_writer {
 	pthread_mutex_t lock;
-	struct arena arena;  /* names and compressed blobs */
-	struct buffer items; /* of struct bundle_item */
+	struct arena arena; /* names and compressed blobs */
+	LIST(struct bundle_item) list;
 };
 
 /* The parts that follow the header. */
@@ -39,7 +39,7 @@ void bundle_writer_destroy(struct bundle_writer *writer)
 		return;
 	pthread_mutex_destroy(&writer->lock);
 	arena_release(&writer->arena);
-	buffer_release(&writer->items);
+	LIST_RELEASE(&writer->list);
 	free(writer);
 }
 
@@ -48,10 +48,8 @@ static bool keep_item(struct bundle_writer *writer, struct bundle_item item)
 	pthread_mutex_lock(&writer->lock);
 	item.key.name = arena_copy(&writer->arena, item.key.name, strlen(item.key.name));
 	item.stored = (const uint8_t *)arena_copy(&writer->arena, item.stored, item.stored_size);
-	if (item.key.name && item.stored)
-		buffer_add(&writer->items, &item, sizeof item);
 
-	bool kept = item.key.name && item.stored && !writer->items.failed;
+	bool kept = item.key.name && item.stored && LIST_ADD(NULL, &writer->list, item);
 
 	pthread_mutex_unlock(&writer->lock);
 	return kept;
@@ -149,12 +147,12 @@ static void add_all_but_blobs(struct buffer *out, const struct bundle_parts *par
 bool bundle_writer_finish(struct bundle_writer *writer, const struct bundle_facts *facts,
 			  struct buffer *out, struct error *error)
 {
-	struct bundle_item *items = (struct bundle_item *)writer->items.data;
-	size_t count = sort_and_drop_repeats(items, writer->items.size / sizeof *items);
+	struct bundle_item *items = writer->list.items;
+	size_t count = sort_and_drop_repeats(items, writer->list.count);
 	struct bundle_parts parts = { 0 };
 	bool done = false;
 
-	buffer_truncate(&writer->items, count * sizeof *items);
+	writer->list.count = count;
 	for (size_t i = 0; i < count; i++)
 		index_item(&parts, &items[i]);
 	if (count > BUNDLE_ITEM_LIMIT || parts.names.size > UINT32_MAX) {

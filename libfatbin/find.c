@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <gelf.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/reader.h"
@@ -13,7 +12,6 @@
 struct search {
 	const char *path;
 	struct reader file;
-	struct buffer found; /* of struct found_container */
 	struct device_code *code;
 	struct error *error;
 };
@@ -44,7 +42,7 @@ static bool add_containers(struct search *search, const struct reader *bytes, co
 		if (status != FATBIN_OK)
 			break;
 		found.offset = found.container.data - search->file.data;
-		buffer_add(&search->found, &found, sizeof found);
+		LIST_ADD(NULL, &search->code->containers, found);
 		status = check_entries(&found.container, &(uint64_t){ 0 });
 	} while (status == FATBIN_OK);
 
@@ -103,7 +101,7 @@ static void search_bytes(struct search *search)
 			     check_entries(&found.container, &size) == FATBIN_OK;
 
 		if (sound)
-			buffer_add(&search->found, &found, sizeof found);
+			LIST_ADD(NULL, &search->code->containers, found);
 		/* Entries that were walked once are not walked again from a magic within them. */
 		next += MAX(size, sizeof magic);
 	}
@@ -215,10 +213,8 @@ bool device_code_find(struct device_code *code, const char *path, const uint8_t 
 
 	bool done = search_file(&search);
 
-	if (done && search.found.failed)
+	if (done && code->containers.failed)
 		done = error_set(error, path, ENOMEM, "cannot read");
-	code->containers = (struct found_container *)search.found.data;
-	code->container_count = search.found.size / sizeof *code->containers;
 	if (!done)
 		device_code_release(code);
 	return done;
@@ -226,6 +222,6 @@ bool device_code_find(struct device_code *code, const char *path, const uint8_t 
 
 void device_code_release(struct device_code *code)
 {
-	free(code->containers);
+	LIST_RELEASE(&code->containers);
 	*code = (struct device_code){ 0 };
 }

@@ -3,10 +3,8 @@
 #define COCL_LIBFATBIN_FIND_H
 
 #include "lib/error.h"
+#include "lib/list.h"
 #include "libfatbin/fatbin.h"
-
-/* In st_other of a cubin's symbol: it is a kernel. */
-#define STO_CUDA_ENTRY 0x10
 
 struct found_container {
 	struct fatbin_container container;
@@ -16,8 +14,7 @@ struct found_container {
 
 /* It points into the file's bytes. */
 struct device_code {
-	struct found_container *containers; /* all their entries have sound headers */
-	size_t container_count;
+	LIST(struct found_container) containers; /* all their entries have sound headers */
 	struct fatbin_entry cubin; /* the whole file, if it is a bare cubin; else zeros */
 	const uint8_t *bundle; /* the bytes of a patched file's bundle, not yet opened, or NULL */
 	uint64_t bundle_size;

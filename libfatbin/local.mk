@@ -18,6 +18,8 @@ libfatbin_libfatbin_core_la_LIBADD = $(LZ4_LIBS) $(ZSTD_LIBS)
 # What only commands need. Link libfatbin/libfatbin-core.la after it.
 noinst_LTLIBRARIES += libfatbin/libfatbin-files.la
 libfatbin_libfatbin_files_la_SOURCES = \
+	libfatbin/cubin.c \
+	libfatbin/cubin.h \
 	libfatbin/find.c \
 	libfatbin/find.h \
 	libfatbin/ptx-header.c \

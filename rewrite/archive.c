@@ -3,26 +3,20 @@
 #include <ar.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <libelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/reader.h"
-
-#define THIN_MAGIC "!<thin>\n"
-
-static bool starts_with(const struct mapped_file *file, const char *magic)
-{
-	return file->size >= SARMAG && memcmp(file->data, magic, SARMAG) == 0;
-}
+#include "lib/ar.h"
 
 bool file_is_archive(const struct mapped_file *file)
 {
-	return starts_with(file, ARMAG) || starts_with(file, THIN_MAGIC);
+	struct ar_walk walk;
+
+	return ar_start(&walk, file->data, file->size);
 }
 
-static uint64_t old_offset(const struct archive *archive, const struct member *member)
+static uint64_t old_offset(const struct archive *archive, const struct archive_member *member)
 {
 	return member->bytes.data - archive->file->data - sizeof(struct ar_hdr);
 }
@@ -33,74 +27,60 @@ static bool format_size(char field[static 11], uint64_t size)
 	return snprintf(field, 11, "%-10" PRIu64, size) == 10;
 }
 
-static const char *make_path(struct archive *archive, const char *name)
+static const char *make_path(struct archive *archive, const struct ar_item *item)
 {
-	size_t size = strlen(archive->path) + strlen(name) + sizeof "()";
+	size_t size = strlen(archive->path) + item->name_size + sizeof "()";
 	char *path = arena_allocate(&archive->arena, size, 1);
 
 	if (path)
-		snprintf(path, size, "%s(%s)", archive->path, name);
+		snprintf(path, size, "%s(%.*s)", archive->path, (int)item->name_size, item->name);
 	return path;
 }
 
-/* Take a member from REST. Only what archive_plan would write again, byte for byte, is accepted. */
-static bool take_member(struct archive *archive, struct reader *rest, const Elf_Arhdr *header)
+/* Whether archive_plan would write the item's size and padding again, byte for byte. */
+static bool can_write_again(const struct mapped_file *file, const struct ar_item *item)
 {
-	const uint8_t *raw = reader_take(rest, sizeof(struct ar_hdr));
+	const uint8_t *field = file->data + item->header_offset + offsetof(struct ar_hdr, ar_size);
+	const uint8_t *end = item->stored.data + item->stored.size;
 	char size[11];
 
-	if (!raw || !header || !format_size(size, header->ar_size) ||
-	    memcmp(raw + offsetof(struct ar_hdr, ar_size), size, strlen(size)) != 0)
-		return false;
-
-	struct member member = {
-		.path = make_path(archive, header->ar_name),
-		.bytes = { .data = reader_take(rest, header->ar_size), .size = header->ar_size },
-	};
-
-	if (strcmp(header->ar_name, "/") == 0)
-		member.index_width = sizeof(uint32_t);
-	if (strcmp(header->ar_name, "/SYM64/") == 0)
-		member.index_width = sizeof(uint64_t);
-	archive->members.failed |= !member.path;
-	buffer_add(&archive->members, &member, sizeof member);
-	return (header->ar_size % 2 == 0 || reader_u8(rest) == '\n') && !rest->failed;
+	return format_size(size, item->stored.size) && memcmp(field, size, strlen(size)) == 0 &&
+	       (item->stored.size % 2 == 0 || (end < file->data + file->size && *end == '\n'));
 }
 
-static bool take_members(struct archive *archive)
+static bool take_members(struct archive *archive, struct ar_walk *walk)
 {
-	struct reader rest = reader_over(archive->file->data, archive->file->size);
-	bool sound = true;
+	for (struct ar_item item; ar_next_stored(walk, &item);) {
+		struct archive_member member = {
+			.path = make_path(archive, &item),
+			.bytes = { .data = item.stored.data, .size = item.stored.size },
+		};
 
-	elf_version(EV_CURRENT);
-
-	Elf *whole = elf_memory((char *)archive->file->data, archive->file->size);
-
-	reader_take(&rest, SARMAG);
-	while (sound && reader_left(&rest)) {
-		Elf *member = elf_rand(whole, rest.position) == rest.position
-				      ? elf_begin(-1, ELF_C_READ_MMAP, whole)
-				      : NULL;
-
-		sound = member && take_member(archive, &rest, elf_getarhdr(member));
-		elf_end(member);
+		if (!can_write_again(archive->file, &item))
+			return false;
+		/* GNU names its index "/" or "/SYM64/". */
+		if (item.is_index && item.name[0] == '/')
+			member.index_width =
+				item.name_size == 1 ? sizeof(uint32_t) : sizeof(uint64_t);
+		archive->members.failed |= !member.path;
+		LIST_ADD(NULL, &archive->members, member);
 	}
-	elf_end(whole);
-	return sound;
+	return !walk->problem;
 }
 
 bool archive_read(struct archive *archive, const struct mapped_file *file, const char *path,
 		  struct error *error)
 {
-	struct member itself = { .path = path, .bytes = *file };
+	struct archive_member itself = { .path = path, .bytes = *file };
+	struct ar_walk walk;
 
 	*archive = (struct archive){ .path = path, .file = file };
-	if (starts_with(file, THIN_MAGIC))
+	if (!ar_start(&walk, file->data, file->size))
+		LIST_ADD(NULL, &archive->members, itself);
+	else if (walk.is_thin)
 		return error_set(error, path, 0,
 				 "is a thin archive: patch the objects that it names");
-	if (!file_is_archive(file))
-		buffer_add(&archive->members, &itself, sizeof itself);
-	else if (!take_members(archive))
+	else if (!take_members(archive, &walk))
 		return error_set(error, path, 0,
 				 "is truncated or damaged: cannot read its members");
 	return !archive->members.failed || error_set(error, path, ENOMEM, "cannot go on");
@@ -108,11 +88,11 @@ bool archive_read(struct archive *archive, const struct mapped_file *file, const
 
 void archive_release(struct archive *archive)
 {
-	buffer_release(&archive->members);
+	LIST_RELEASE(&archive->members);
 	arena_release(&archive->arena);
 }
 
-static uint64_t new_size(const struct member *member)
+static uint64_t new_size(const struct archive_member *member)
 {
 	return member->replacement ? plan_size(member->replacement) : member->bytes.size;
 }
@@ -129,13 +109,14 @@ static uint64_t read_big_endian(struct reader *reader, size_t width)
 static int compare_data(const void *key, const void *item)
 {
 	uintptr_t wanted = *(const uintptr_t *)key;
-	uintptr_t data = (uintptr_t)((const struct member *)item)->bytes.data;
+	uintptr_t data = (uintptr_t)((const struct archive_member *)item)->bytes.data;
 
 	return (wanted > data) - (wanted < data);
 }
 
 /* The index is a count, then for each symbol the offset of its member's header, then the names. */
-static bool update_index(const struct archive *archive, const struct member *index, uint8_t *copy)
+static bool update_index(const struct archive *archive, const struct archive_member *index,
+			 uint8_t *copy)
 {
 	struct reader fields = reader_over(index->bytes.data, index->bytes.size);
 	size_t width = index->index_width;
@@ -143,9 +124,9 @@ static bool update_index(const struct archive *archive, const struct member *ind
 	for (uint64_t count = read_big_endian(&fields, width); count; count--) {
 		uintptr_t data = (uintptr_t)archive->file->data + read_big_endian(&fields, width) +
 				 sizeof(struct ar_hdr);
-		const struct member *member = bsearch(&data, archive->members.data,
-						      ITEM_COUNT(struct member, archive->members),
-						      sizeof *member, compare_data);
+		const struct archive_member *member =
+			bsearch(&data, archive->members.items, archive->members.count,
+				sizeof *member, compare_data);
 
 		if (fields.failed || !member ||
 		    (width == sizeof(uint32_t) && member->new_offset > UINT32_MAX))
@@ -156,8 +137,8 @@ static bool update_index(const struct archive *archive, const struct member *ind
 	return true;
 }
 
-static bool plan_index(struct archive *archive, const struct member *index, struct plan *plan,
-		       struct error *error)
+static bool plan_index(struct archive *archive, const struct archive_member *index,
+		       struct plan *plan, struct error *error)
 {
 	char *copy = arena_copy(&archive->arena, index->bytes.data, index->bytes.size);
 
@@ -169,8 +150,8 @@ static bool plan_index(struct archive *archive, const struct member *index, stru
 			 "its index of symbols is damaged, or would reach past 4 GB");
 }
 
-static bool plan_member(struct archive *archive, const struct member *member, struct plan *plan,
-			struct error *error)
+static bool plan_member(struct archive *archive, const struct archive_member *member,
+			struct plan *plan, struct error *error)
 {
 	uint64_t start = member->new_offset + sizeof(struct ar_hdr);
 	struct ar_hdr header;
@@ -194,8 +175,8 @@ static bool plan_member(struct archive *archive, const struct member *member, st
 
 bool archive_plan(struct archive *archive, struct plan *plan, struct error *error)
 {
-	struct member *members = ITEMS(struct member, archive->members);
-	size_t count = ITEM_COUNT(struct member, archive->members);
+	struct archive_member *members = archive->members.items;
+	size_t count = archive->members.count;
 	uint64_t offset = SARMAG;
 
 	*plan = (struct plan){ .base = archive->file->data };

@@ -4,7 +4,7 @@
 
 #include "rewrite/plan.h"
 
-struct member {
+struct archive_member {
 	const char *path; /* for messages: ARCHIVE(NAME) */
 	struct mapped_file bytes;
 	size_t index_width; /* of the numbers, if this is the archive's index of symbols; else 0 */
@@ -16,7 +16,7 @@ struct member {
 struct archive {
 	const char *path;
 	const struct mapped_file *file;
-	struct buffer members; /* of struct member */
+	LIST(struct archive_member) members;
 	struct arena arena;
 };
 

@@ -12,8 +12,8 @@ static const uint8_t unwind_header[] = { 1, 0x1b, 0x03, 0x3b };
 /* An FDE holds its size, its CIE, the distance to its function and that function's size. */
 static void add_routine(struct code_map *map, uint64_t address, uint64_t description)
 {
-	const struct routine *all = ITEMS(struct routine, map->routines);
-	size_t count = ITEM_COUNT(struct routine, map->routines);
+	const struct routine *all = map->routines.items;
+	size_t count = map->routines.count;
 	struct reader fields = image_read_at(map->image, description);
 	struct routine routine = { .address = address };
 
@@ -26,7 +26,7 @@ static void add_routine(struct code_map *map, uint64_t address, uint64_t descrip
 	if (!fields.failed && start == address && routine.size &&
 	    routine.size <= image_read_at(map->image, address).size &&
 	    (!count || all[count - 1].address + all[count - 1].size <= address))
-		buffer_add(&map->routines, &routine, sizeof routine);
+		LIST_ADD(NULL, &map->routines, routine);
 }
 
 static void read_unwind_table(struct code_map *map)
@@ -65,10 +65,10 @@ static int compare_with_routine(const void *key, const void *item)
 /* A library reaches even its own exported symbols through the GOT. */
 static void read_relocations(struct code_map *map, const struct tables *tables)
 {
-	const struct buffer *table = &tables->table[TABLE_RELOCATIONS].bytes;
-	const Elf64_Rela *all = ITEMS(Elf64_Rela, *table);
+	size_t count;
+	const Elf64_Rela *all = tables_relocations(tables, TABLE_RELOCATIONS, &count);
 
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Rela, *table); index++) {
+	for (size_t index = 0; index < count; index++) {
 		Elf64_Rela relocation = all[index];
 		uint32_t type = ELF64_R_TYPE(relocation.r_info);
 
@@ -76,10 +76,10 @@ static void read_relocations(struct code_map *map, const struct tables *tables)
 			relocation.r_addend =
 				tables_symbol(tables, ELF64_R_SYM(relocation.r_info))->st_value;
 		if (type == R_X86_64_GLOB_DAT || type == R_X86_64_RELATIVE)
-			buffer_add(&map->relocations, &relocation, sizeof relocation);
+			LIST_ADD(NULL, &map->relocations, relocation);
 	}
-	if (map->relocations.size)
-		qsort(map->relocations.data, ITEM_COUNT(Elf64_Rela, map->relocations), sizeof *all,
+	if (map->relocations.count)
+		qsort(map->relocations.items, map->relocations.count, sizeof *all,
 		      compare_addresses);
 }
 
@@ -97,16 +97,16 @@ bool code_map_open(struct code_map *map, const struct image *image, const struct
 void code_map_close(struct code_map *map)
 {
 	decoder_close(&map->decoder);
-	buffer_release(&map->routines);
-	buffer_release(&map->relocations);
+	LIST_RELEASE(&map->routines);
+	LIST_RELEASE(&map->relocations);
 }
 
 struct routine *code_map_routine(const struct code_map *map, uint64_t address)
 {
-	if (!map->routines.size)
+	if (!map->routines.count)
 		return NULL;
-	return bsearch(&address, map->routines.data, ITEM_COUNT(struct routine, map->routines),
-		       sizeof(struct routine), compare_with_routine);
+	return bsearch(&address, map->routines.items, map->routines.count, sizeof(struct routine),
+		       compare_with_routine);
 }
 
 /* lld leaves a pointer's value only in its relocation. DT_RELR leaves it only in place. */
@@ -115,10 +115,9 @@ uint64_t code_map_pointer(const struct code_map *map, uint64_t address)
 	struct reader slot = image_read_at(map->image, address);
 	const Elf64_Rela *relocation = NULL;
 
-	if (!slot.failed && map->relocations.size)
-		relocation = bsearch(&address, map->relocations.data,
-				     ITEM_COUNT(Elf64_Rela, map->relocations), sizeof *relocation,
-				     compare_addresses);
+	if (!slot.failed && map->relocations.count)
+		relocation = bsearch(&address, map->relocations.items, map->relocations.count,
+				     sizeof *relocation, compare_addresses);
 	return relocation ? (uint64_t)relocation->r_addend : reader_u64(&slot);
 }
 

@@ -10,8 +10,8 @@
 struct code_map {
 	const struct image *image;
 	struct decoder decoder;
-	struct buffer routines;	   /* of struct routine: sorted, and with null names at first */
-	struct buffer relocations; /* of Elf64_Rela: sorted, with each pointer as the addend */
+	struct routines routines;     /* with null names at first */
+	LIST(Elf64_Rela) relocations; /* sorted, with each pointer as the addend */
 };
 
 /* A file with no unwind table has no routines. Close the map whatever the result. */

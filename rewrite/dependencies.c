@@ -19,10 +19,8 @@ static const char *move_path(const struct tables *tables, const struct rewrite_o
 /* The loader finds the library of a version by the name that was needed. */
 static void move_needed(struct tables *tables, const struct rewrite_options *options)
 {
-	Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
-
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Dyn, tables->dynamic); index++) {
-		Elf64_Dyn *entry = &entries[index];
+	for (size_t index = 0; index < tables->dynamic.count; index++) {
+		Elf64_Dyn *entry = &tables->dynamic.items[index];
 		const char *old = tables_string(tables, entry->d_un.d_val);
 		const char *moved =
 			entry->d_tag == DT_NEEDED && !library_is_replaced(old)
@@ -42,24 +40,20 @@ static void move_needed(struct tables *tables, const struct rewrite_options *opt
 /* Ours come last, so that they change no other symbol's place in the search order. */
 static void replace_needed(struct tables *tables, const struct our_needs *ours)
 {
-	const Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
-	size_t count = ITEM_COUNT(Elf64_Dyn, tables->dynamic);
-	struct buffer dynamic = { 0 };
+	typeof(tables->dynamic) old = tables->dynamic;
 
-	for (size_t index = 0; index < count; index++)
-		if (entries[index].d_tag == DT_NEEDED &&
-		    !library_is_replaced(tables_string(tables, entries[index].d_un.d_val)))
-			buffer_add(&dynamic, &entries[index], sizeof *entries);
-	for (size_t index = 0; index < ours->count; index++) {
-		Elf64_Dyn entry = { .d_tag = DT_NEEDED, .d_un.d_val = ours->of[index].library };
-
-		buffer_add(&dynamic, &entry, sizeof entry);
-	}
-	for (size_t index = 0; index < count; index++)
-		if (entries[index].d_tag != DT_NEEDED)
-			buffer_add(&dynamic, &entries[index], sizeof *entries);
-	buffer_release(&tables->dynamic);
-	tables->dynamic = dynamic;
+	tables->dynamic = (typeof(old)){ .failed = old.failed };
+	FOR_EACH (entry, &old)
+		if (entry.d_tag == DT_NEEDED &&
+		    !library_is_replaced(tables_string(tables, entry.d_un.d_val)))
+			LIST_ADD(NULL, &tables->dynamic, entry);
+	for (size_t index = 0; index < ours->count; index++)
+		LIST_ADD(NULL, &tables->dynamic,
+			 (Elf64_Dyn){ .d_tag = DT_NEEDED, .d_un.d_val = ours->of[index].library });
+	FOR_EACH (entry, &old)
+		if (entry.d_tag != DT_NEEDED)
+			LIST_ADD(NULL, &tables->dynamic, entry);
+	LIST_RELEASE(&old);
 }
 
 /*
@@ -145,14 +139,11 @@ static uint16_t add_need(struct our_needs *ours, struct tables *tables, const ch
 /* A file that needs a library and imports nothing from it may still use dlsym. */
 static bool uses_family(const struct survey *survey, const struct api_library *library)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
-		if (functions[index].api && &api_libraries[functions[index].api->family] == library)
+	FOR_EACH (function, &survey->functions)
+		if (function.api && &api_libraries[function.api->family] == library)
 			return true;
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_library, survey->libraries); index++)
-		if (api_library_of_file(libraries[index].soname) == library)
+	FOR_EACH (needed, &survey->libraries)
+		if (api_library_of_file(needed.soname) == library)
 			return true;
 	return false;
 }
@@ -188,11 +179,11 @@ static uint64_t skip_folders(const struct tables *tables, uint64_t offset)
 void dependencies_forget_folders(struct tables *tables)
 {
 	struct elf_version *needs = tables->needs.items;
-	Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
+	Elf64_Dyn *entries = tables->dynamic.items;
 
 	for (size_t index = 0; index < tables->needs.count; index++)
 		needs[index].library = skip_folders(tables, needs[index].library);
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Dyn, tables->dynamic); index++)
+	for (size_t index = 0; index < tables->dynamic.count; index++)
 		if (entries[index].d_tag == DT_NEEDED)
 			entries[index].d_un.d_val = skip_folders(tables, entries[index].d_un.d_val);
 	tables_remove_tag(tables, DT_RUNPATH);

@@ -107,7 +107,7 @@ static bool may_refer(const struct tables *tables, const struct image *image,
 
 static bool fits(const struct tables *tables, uint64_t room)
 {
-	return tables->dynamic.size + sizeof(Elf64_Dyn) <= room;
+	return tables_dynamic_size(tables) + sizeof(Elf64_Dyn) <= room;
 }
 
 bool dynamic_close(struct tables *tables, const struct image *image, bool *stays,
@@ -124,6 +124,8 @@ bool dynamic_close(struct tables *tables, const struct image *image, bool *stays
 		return error_set(error, image->path, 0,
 				 "refers to _DYNAMIC, which has no room for libcocl: "
 				 "link it with GNU ld, which leaves spare entries there");
-	buffer_extend(&tables->dynamic, *stays ? room - tables->dynamic.size : sizeof(Elf64_Dyn));
+	do
+		LIST_ADD(NULL, &tables->dynamic, (Elf64_Dyn){ .d_tag = DT_NULL });
+	while (*stays && fits(tables, room) && !tables->dynamic.failed);
 	return !tables_failed(tables) || image_out_of_memory(image, error);
 }

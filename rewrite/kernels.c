@@ -27,7 +27,7 @@ struct module {
 	uint32_t kernel_count;
 	uint32_t started;
 	uint32_t finished;
-	struct error *failure; /* why it could not be opened */
+	const char *failure; /* why it could not be opened */
 	struct translated_kernel *kernels;
 };
 
@@ -74,10 +74,9 @@ static void close_module(struct module *module)
 static bool refuse_module(struct queue *queue, struct module *module, struct bundle_key key,
 			  const struct error *reason)
 {
-	module->failure = arena_allocate(&queue->image->arena, 1, sizeof *reason);
+	module->failure = arena_copy(&queue->image->arena, reason->text, strlen(reason->text));
 	if (!module->failure)
 		return image_out_of_memory(queue->image, queue->error);
-	*module->failure = *reason;
 	return store_refusal(queue, key, reason, queue->error);
 }
 
@@ -224,21 +223,17 @@ static void run_workers(struct queue *queue)
 /* Report in the file's order, whichever thread came first, and free the module. */
 static void collect_module(struct survey *survey, struct image *image, struct module *module)
 {
-	struct error reason;
-
 	if (module->failure)
-		survey_refuse(survey, image, module->failure);
+		survey_refuse(survey, image, NULL, module->failure);
 	for (uint32_t index = 0; index < module->kernel_count; index++) {
 		const struct translated_kernel *kernel = &module->kernels[index];
+		const char *refusal = kernel->refusals[VARIANT_BLOCK_ANY];
 
 		/* The other variants are only faster: this one runs wherever any can. */
-		if (!kernel->refusals[VARIANT_BLOCK_ANY]) {
-			buffer_add(&survey->kernels, kernel, sizeof *kernel);
-			survey->translated_count++;
-			continue;
-		}
-		error_set(&reason, NULL, 0, "%s", kernel->refusals[VARIANT_BLOCK_ANY]);
-		survey_refuse_kernel(survey, image, kernel->name, &reason);
+		if (refusal)
+			survey_refuse(survey, image, kernel->name, refusal);
+		else
+			LIST_ADD(NULL, &survey->kernels, *kernel);
 	}
 	close_module(module);
 }
@@ -258,8 +253,8 @@ bool kernels_translate(struct survey *survey, struct image *image, struct buffer
 {
 	struct bundle_facts facts = { translator_version, survey->toolkit_version };
 	struct queue queue = {
-		.sources = ITEMS(struct module_source, survey->modules),
-		.module_count = ITEM_COUNT(struct module_source, survey->modules),
+		.sources = survey->modules.items,
+		.module_count = survey->modules.count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.image = image,
 		.error = error,

@@ -22,12 +22,13 @@ bool layout_begin(struct layout *layout, const struct image *image, struct plan 
 		.start_address = align_up(end, PAGE_ALIGNMENT),
 		.start_offset = align_up(image->file.size, PAGE_ALIGNMENT),
 	};
-	buffer_add(&layout->segments, image->segments, image->segment_count * sizeof(Elf64_Phdr));
+	for (size_t index = 0; index < image->segment_count; index++)
+		LIST_ADD(NULL, &layout->segments, image->segments[index]);
+	for (size_t index = 0; index < image->section_count; index++)
+		LIST_ADD(NULL, &layout->sections, image->sections[index]);
 	if (image->section_count) {
 		const Elf64_Shdr *names = &image->sections[image->header.e_shstrndx];
 
-		buffer_add(&layout->sections, image->sections,
-			   image->section_count * sizeof(Elf64_Shdr));
 		buffer_add(&layout->section_names, image->file.data + names->sh_offset,
 			   names->sh_size);
 	}
@@ -37,10 +38,10 @@ bool layout_begin(struct layout *layout, const struct image *image, struct plan 
 
 void layout_release(struct layout *layout)
 {
-	buffer_release(&layout->segments);
-	buffer_release(&layout->sections);
+	LIST_RELEASE(&layout->segments);
+	LIST_RELEASE(&layout->sections);
 	buffer_release(&layout->section_names);
-	buffer_release(&layout->vacated);
+	LIST_RELEASE(&layout->vacated);
 	buffer_release(&layout->undo_record);
 }
 
@@ -92,23 +93,22 @@ static uint64_t append_bytes(struct layout *layout, const void *data, uint64_t s
 
 static void vacate(struct layout *layout, uint64_t address, uint64_t size)
 {
-	struct address_range range = { address, size };
-
-	buffer_add(&layout->vacated, &range, sizeof range);
+	LIST_ADD(NULL, &layout->vacated, (struct address_range){ address, size });
 }
 
 /* NULL if memory runs out. */
 static Elf64_Shdr *add_section(struct layout *layout, const char *name, uint32_t type)
 {
-	Elf64_Shdr *section = buffer_extend(&layout->sections, sizeof *section);
+	Elf64_Shdr section = {
+		.sh_name = layout->section_names.size,
+		.sh_type = type,
+		.sh_addralign = sizeof(uint64_t),
+	};
 
-	if (!section)
+	if (!LIST_ADD(NULL, &layout->sections, section))
 		return NULL;
-	section->sh_name = layout->section_names.size;
-	section->sh_type = type;
-	section->sh_addralign = sizeof(uint64_t);
 	buffer_add(&layout->section_names, name, strlen(name) + 1);
-	return section;
+	return &layout->sections.items[layout->sections.count - 1];
 }
 
 static Elf64_Shdr *section_for(struct layout *layout, const struct piece *piece)
@@ -121,7 +121,7 @@ static Elf64_Shdr *section_for(struct layout *layout, const struct piece *piece)
 
 		if (old->sh_type == piece->type && old->sh_addr == piece->old_address &&
 		    !old->sh_size == !piece->old_size)
-			return &ITEMS(Elf64_Shdr, layout->sections)[index];
+			return &layout->sections.items[index];
 	}
 
 	Elf64_Shdr *section = add_section(layout, piece->name, piece->type);
@@ -137,7 +137,7 @@ static Elf64_Shdr *section_for(struct layout *layout, const struct piece *piece)
 
 uint64_t layout_place(struct layout *layout, const struct piece *piece, uint32_t *section_index)
 {
-	uint64_t address = append_bytes(layout, piece->bytes->data, piece->bytes->size);
+	uint64_t address = append_bytes(layout, piece->data, piece->size);
 	Elf64_Shdr *section = layout->image->section_count ? section_for(layout, piece) : NULL;
 
 	vacate(layout, piece->old_address, piece->old_size);
@@ -145,18 +145,18 @@ uint64_t layout_place(struct layout *layout, const struct piece *piece, uint32_t
 		return address;
 	section->sh_addr = address;
 	section->sh_offset = offset_of(layout, address);
-	section->sh_size = piece->bytes->size;
+	section->sh_size = piece->size;
 	if (piece->info)
 		section->sh_info = piece->info;
 	if (section_index)
-		*section_index = section - ITEMS(Elf64_Shdr, layout->sections);
+		*section_index = section - layout->sections.items;
 	return address;
 }
 
 void layout_move_dynamic(struct layout *layout, uint64_t address, uint64_t size)
 {
 	size_t index = image_find_segment(layout->image, PT_DYNAMIC) - layout->image->segments;
-	Elf64_Phdr *segment = &ITEMS(Elf64_Phdr, layout->segments)[index];
+	Elf64_Phdr *segment = &layout->segments.items[index];
 
 	place_segment(layout, segment, address);
 	resize_segment(segment, size);
@@ -171,14 +171,14 @@ static void move_segment(struct layout *layout, const Elf64_Phdr *old)
 
 	vacate(layout, old->p_vaddr, old->p_filesz);
 	for (size_t index = 0; index < image->segment_count; index++) {
-		Elf64_Phdr *segment = &ITEMS(Elf64_Phdr, layout->segments)[index];
+		Elf64_Phdr *segment = &layout->segments.items[index];
 
 		if ((segment->p_type == old->p_type || segment->p_type == PT_GNU_PROPERTY) &&
 		    range_holds(old->p_vaddr, old->p_filesz, segment->p_vaddr))
 			place_segment(layout, segment, segment->p_vaddr + distance);
 	}
 	for (size_t index = 0; index < image->section_count; index++) {
-		Elf64_Shdr *section = &ITEMS(Elf64_Shdr, layout->sections)[index];
+		Elf64_Shdr *section = &layout->sections.items[index];
 
 		if (!(section->sh_flags & SHF_ALLOC) ||
 		    !range_holds(old->p_vaddr, old->p_filesz, section->sh_addr))
@@ -191,21 +191,18 @@ static void move_segment(struct layout *layout, const Elf64_Phdr *old)
 /* Whether the byte at OFFSET, in the segment LOAD, may be overwritten. */
 static bool is_free(const struct layout *layout, const Elf64_Phdr *load, uint64_t offset)
 {
-	const struct address_range *vacated = ITEMS(struct address_range, layout->vacated);
-	const Elf64_Shdr *sections = ITEMS(Elf64_Shdr, layout->sections);
-	size_t section_count = ITEM_COUNT(Elf64_Shdr, layout->sections);
 	uint64_t address = offset - load->p_offset + load->p_vaddr;
 
 	if (!range_holds(load->p_offset, load->p_filesz, offset))
 		return false;
-	for (size_t index = 0; index < section_count; index++)
-		if (sections[index].sh_type != SHT_NOBITS &&
-		    range_holds(sections[index].sh_offset, sections[index].sh_size, offset))
+	FOR_EACH (section, &layout->sections)
+		if (section.sh_type != SHT_NOBITS &&
+		    range_holds(section.sh_offset, section.sh_size, offset))
 			return false;
-	for (size_t index = 0; index < ITEM_COUNT(struct address_range, layout->vacated); index++)
-		if (range_holds(vacated[index].start, vacated[index].size, address))
+	FOR_EACH (range, &layout->vacated)
+		if (range_holds(range.start, range.size, address))
 			return true;
-	return section_count || layout->image->file.data[offset] == 0;
+	return layout->sections.count || layout->image->file.data[offset] == 0;
 }
 
 /* The program headers grow where they are: anywhere else, they do not survive strip. */
@@ -217,7 +214,7 @@ static bool make_room_for_headers(struct layout *layout, struct error *error)
 	const Elf64_Phdr *load = NULL;
 
 	for (size_t index = 0; index < image->segment_count; index++) {
-		Elf64_Phdr segment = ITEMS(Elf64_Phdr, layout->segments)[index];
+		Elf64_Phdr segment = layout->segments.items[index];
 
 		if (segment.p_type == PT_LOAD &&
 		    range_holds(segment.p_offset, segment.p_filesz, start))
@@ -239,8 +236,8 @@ static bool make_room_for_headers(struct layout *layout, struct error *error)
 static void plan_program_headers(struct layout *layout)
 {
 	Elf64_Ehdr *header = &layout->header;
-	Elf64_Phdr *segments = ITEMS(Elf64_Phdr, layout->segments);
-	size_t count = ITEM_COUNT(Elf64_Phdr, layout->segments);
+	Elf64_Phdr *segments = layout->segments.items;
+	size_t count = layout->segments.count;
 	size_t split = 0;
 
 	header->e_phnum = count + layout->added_count;
@@ -264,7 +261,7 @@ static bool move_symbol(const struct layout *layout, Elf64_Sym *symbol)
 		return false;
 
 	const Elf64_Shdr *before = &layout->image->sections[symbol->st_shndx];
-	const Elf64_Shdr *after = &ITEMS(Elf64_Shdr, layout->sections)[symbol->st_shndx];
+	const Elf64_Shdr *after = &layout->sections.items[symbol->st_shndx];
 
 	if (before->sh_addr == after->sh_addr ||
 	    !range_holds(before->sh_addr, before->sh_size + 1, symbol->st_value))
@@ -304,7 +301,7 @@ static uint64_t padding_before_copy(const struct image *image, uint64_t end)
 static uint64_t place_undo_record(struct layout *layout)
 {
 	struct buffer *bytes = &layout->undo_record;
-	struct piece piece = { .name = ".cocl.undo", .type = SHT_PROGBITS, .bytes = bytes };
+	struct piece piece = { .name = ".cocl.undo", .type = SHT_PROGBITS };
 	uint64_t start = offset_of(layout, align_up(layout_end(layout), PIECE_ALIGNMENT));
 	struct buffer record = { 0 };
 
@@ -314,6 +311,8 @@ static uint64_t place_undo_record(struct layout *layout)
 	buffer_add(bytes, record.data, record.size);
 	bytes->failed |= record.failed;
 	buffer_release(&record);
+	piece.data = bytes->data;
+	piece.size = bytes->size;
 	layout_place(layout, &piece, NULL);
 	return start + bytes->size;
 }
@@ -322,17 +321,18 @@ static uint64_t place_undo_record(struct layout *layout)
 static uint64_t plan_section_headers(struct layout *layout, uint64_t offset)
 {
 	Elf64_Ehdr *header = &layout->header;
-	Elf64_Shdr *names = &ITEMS(Elf64_Shdr, layout->sections)[header->e_shstrndx];
+	Elf64_Shdr *names = &layout->sections.items[header->e_shstrndx];
 	uint64_t table = offset + layout->section_names.size;
+	uint64_t table_size = layout->sections.count * sizeof *names;
 
-	table += padding_before_copy(layout->image, table + layout->sections.size);
+	table += padding_before_copy(layout->image, table + table_size);
 	names->sh_offset = offset;
 	names->sh_size = layout->section_names.size;
 	header->e_shoff = align_up(table, sizeof(uint64_t));
-	header->e_shnum = ITEM_COUNT(Elf64_Shdr, layout->sections);
+	header->e_shnum = layout->sections.count;
 	plan_add(layout->plan, offset, layout->section_names.data, names->sh_size);
-	plan_add(layout->plan, header->e_shoff, layout->sections.data, layout->sections.size);
-	return header->e_shoff + layout->sections.size;
+	plan_add(layout->plan, header->e_shoff, layout->sections.items, table_size);
+	return header->e_shoff + table_size;
 }
 
 bool layout_finish(struct layout *layout, struct error *error)

@@ -19,8 +19,9 @@ struct piece {
 	const char *name;
 	uint32_t type;
 	uint64_t entry_size;
-	const struct buffer *bytes; /* must not change while the plan lasts */
-	uint64_t old_address;	    /* of what it replaces, or 0 */
+	const void *data; /* must not move while the plan lasts */
+	uint64_t size;
+	uint64_t old_address; /* of what it replaces, or 0 */
 	uint64_t old_size;
 	uint32_t link;
 	uint32_t info; /* 0 keeps that of the section it replaces */
@@ -38,10 +39,10 @@ struct layout {
 	uint64_t start_offset;
 	Elf64_Phdr added[NEW_SEGMENT_LIMIT];
 	size_t added_count;
-	struct buffer segments;	     /* of Elf64_Phdr: the input's, as they will be */
-	struct buffer sections;	     /* of Elf64_Shdr; empty if the input has none */
-	struct buffer section_names; /* for .shstrtab */
-	struct buffer vacated;	     /* of struct address_range: bytes that nothing needs now */
+	LIST(Elf64_Phdr) segments;	    /* the input's, as they will be */
+	LIST(Elf64_Shdr) sections;	    /* empty if the input has none */
+	struct buffer section_names;	    /* for .shstrtab */
+	LIST(struct address_range) vacated; /* bytes that nothing needs now */
 	struct buffer undo_record;
 	Elf64_Ehdr header;
 };

@@ -21,27 +21,18 @@ bool file_is_linkable(const struct mapped_file *file)
 	return file_is_archive(file) || is_object(file);
 }
 
-static size_t member_count(const struct linkable *linkable)
-{
-	return ITEM_COUNT(struct member, linkable->archive.members);
-}
-
-static struct member *member_at(const struct linkable *linkable, size_t index)
-{
-	return &ITEMS(struct member, linkable->archive.members)[index];
-}
-
 static bool open_members(struct linkable *linkable, const struct mapped_file *file,
 			 const char *path, struct error *error)
 {
 	if (!archive_read(&linkable->archive, file, path, error))
 		return false;
-	linkable->objects = arena_allocate(&linkable->archive.arena, member_count(linkable) + 1,
-					   sizeof *linkable->objects);
+	linkable->objects =
+		arena_allocate(&linkable->archive.arena, linkable->archive.members.count + 1,
+			       sizeof *linkable->objects);
 	if (!linkable->objects)
 		return error_set(error, path, ENOMEM, "cannot go on");
-	for (size_t index = 0; index < member_count(linkable); index++) {
-		const struct member *member = member_at(linkable, index);
+	for (size_t index = 0; index < linkable->archive.members.count; index++) {
+		const struct archive_member *member = &linkable->archive.members.items[index];
 
 		if (is_object(&member->bytes) &&
 		    !image_open_bytes(&linkable->objects[index].image, &member->bytes, member->path,
@@ -66,7 +57,7 @@ static bool survey_members(struct linkable *linkable, struct error *error)
 	uint32_t *shared = &linkable->survey.toolkit_version;
 	bool agreed = true;
 
-	for (size_t index = 0; index < member_count(linkable); index++) {
+	for (size_t index = 0; index < linkable->archive.members.count; index++) {
 		struct object *object = &linkable->objects[index];
 
 		if (is_patched(&object->image))
@@ -85,29 +76,29 @@ static bool survey_members(struct linkable *linkable, struct error *error)
 
 static void merge_function(struct survey *whole, const struct cuda_function *function)
 {
-	const struct cuda_function *known = ITEMS(struct cuda_function, whole->functions);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, whole->functions); index++)
-		if (strcmp(known[index].name, function->name) == 0)
+	FOR_EACH (known, &whole->functions)
+		if (strcmp(known.name, function->name) == 0)
 			return;
-	buffer_add(&whole->functions, function, sizeof *function);
+	LIST_ADD(NULL, &whole->functions, *function);
 }
 
 static void merge_survey(struct survey *whole, const struct survey *part)
 {
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, part->functions); index++)
-		merge_function(whole, &ITEMS(struct cuda_function, part->functions)[index]);
-	buffer_add(&whole->modules, part->modules.data, part->modules.size);
-	buffer_add(&whole->refusals, part->refusals.data, part->refusals.size);
-	buffer_add(&whole->kernels, part->kernels.data, part->kernels.size);
-	whole->translated_count += part->translated_count;
+	FOR_EACH (function, &part->functions)
+		merge_function(whole, &function);
+	FOR_EACH (module, &part->modules)
+		LIST_ADD(NULL, &whole->modules, module);
+	FOR_EACH (refusal, &part->refusals)
+		LIST_ADD(NULL, &whole->refusals, refusal);
+	FOR_EACH (kernel, &part->kernels)
+		LIST_ADD(NULL, &whole->kernels, kernel);
 	whole->awaits_device_link |= part->awaits_device_link;
 }
 
 static bool patch_member(struct linkable *linkable, size_t index, struct error *error)
 {
 	struct object *object = &linkable->objects[index];
-	struct member *member = member_at(linkable, index);
+	struct archive_member *member = &linkable->archive.members.items[index];
 
 	if (!survey_found_cuda(&object->survey))
 		return bytecode_check(&member->bytes, member->path,
@@ -130,7 +121,7 @@ bool linkable_patch(struct linkable *linkable, const struct mapped_file *file, c
 		return error_set(error, path, 0, "is not linked yet, so it cannot be bundled");
 	if (!open_members(linkable, file, path, error) || !survey_members(linkable, error))
 		return false;
-	for (size_t index = 0; index < member_count(linkable); index++)
+	for (size_t index = 0; index < linkable->archive.members.count; index++)
 		if (!patch_member(linkable, index, error))
 			return false;
 	return verdict_accept(&linkable->survey, path, options, error) &&
@@ -144,14 +135,14 @@ bool linkable_undo(struct linkable *linkable, const struct mapped_file *file, co
 
 	if (!open_members(linkable, file, path, error))
 		return false;
-	for (size_t index = 0; index < member_count(linkable); index++) {
+	for (size_t index = 0; index < linkable->archive.members.count; index++) {
 		struct object *object = &linkable->objects[index];
 
 		if (!is_patched(&object->image))
 			continue;
 		if (!undo_decode(&object->plan, &object->image, error))
 			return false;
-		member_at(linkable, index)->replacement = &object->plan;
+		linkable->archive.members.items[index].replacement = &object->plan;
 		found = true;
 	}
 	if (!found)
@@ -161,7 +152,8 @@ bool linkable_undo(struct linkable *linkable, const struct mapped_file *file, co
 
 void linkable_release(struct linkable *linkable)
 {
-	for (size_t index = 0; linkable->objects && index < member_count(linkable); index++)
+	for (size_t index = 0; linkable->objects && index < linkable->archive.members.count;
+	     index++)
 		object_release(&linkable->objects[index]);
 	plan_release(&linkable->plan);
 	survey_release(&linkable->survey);

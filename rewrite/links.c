@@ -8,6 +8,10 @@
 #include "libfatbin/fatbin.h"
 #include "rewrite/code-map.h"
 
+struct addresses {
+	LIST_OF(uint64_t);
+};
+
 /* The version of the wrapper at ADDRESS, or 0 if there is none. */
 static uint32_t wrapper_version(const struct image *image, uint64_t address)
 {
@@ -22,7 +26,7 @@ static bool is_wrapper(const struct code_map *map, uint64_t address, const void 
 	return wrapper_version(map->image, address);
 }
 
-static void find_link_wrappers(struct buffer *wrappers, const struct image *image)
+static void find_link_wrappers(struct addresses *wrappers, const struct image *image)
 {
 	for (size_t index = 0; index < image->segment_count; index++) {
 		const Elf64_Phdr *segment = &image->segments[index];
@@ -33,7 +37,7 @@ static void find_link_wrappers(struct buffer *wrappers, const struct image *imag
 		     range_holds(segment->p_vaddr, segment->p_filesz, address);
 		     address += sizeof address)
 			if (wrapper_version(image, address) == FATBIN_WRAPPER_LINKED)
-				buffer_add(wrappers, &address, sizeof address);
+				LIST_ADD(NULL, wrappers, address);
 	}
 }
 
@@ -64,7 +68,7 @@ static uint64_t find_registered_link(struct code_map *map, const struct routine 
 	return link;
 }
 
-static void add_member(struct buffer *members, const struct code_map *map, uint64_t wrapper,
+static void add_member(struct link_members *members, const struct code_map *map, uint64_t wrapper,
 		       uint64_t link_wrapper)
 {
 	struct reader container =
@@ -74,40 +78,38 @@ static void add_member(struct buffer *members, const struct code_map *map, uint6
 	struct link_member member = { container.data, link.data };
 
 	if (!container.failed && !link.failed)
-		buffer_add(members, &member, sizeof member);
+		LIST_ADD(NULL, members, member);
 }
 
-static void add_members(struct buffer *members, struct code_map *map, const struct buffer *links)
+static void add_members(struct link_members *members, struct code_map *map,
+			const struct addresses *links)
 {
-	const struct routine *routines = ITEMS(struct routine, map->routines);
-	const uint64_t *wrappers = ITEMS(uint64_t, *links);
-
-	for (size_t index = 0; index < ITEM_COUNT(uint64_t, *links); index++)
-		add_member(members, map, wrappers[index], wrappers[index]);
-	for (size_t index = 0; index < ITEM_COUNT(struct routine, map->routines); index++) {
-		uint64_t wrapper = find_taken_wrapper(map, &routines[index], FATBIN_WRAPPER_PLAIN);
-		uint64_t link = wrapper ? find_registered_link(map, &routines[index]) : 0;
+	FOR_EACH (link, links)
+		add_member(members, map, link, link);
+	FOR_EACH (routine, &map->routines) {
+		uint64_t wrapper = find_taken_wrapper(map, &routine, FATBIN_WRAPPER_PLAIN);
+		uint64_t link = wrapper ? find_registered_link(map, &routine) : 0;
 
 		if (link)
 			add_member(members, map, wrapper, link);
 	}
 }
 
-bool links_find(struct buffer *members, const struct image *image, const struct tables *tables,
-		struct error *error)
+bool links_find(struct link_members *members, const struct image *image,
+		const struct tables *tables, struct error *error)
 {
-	struct buffer links = { 0 };
+	struct addresses links = { 0 };
 	struct code_map map = { 0 };
 
 	find_link_wrappers(&links, image);
 
-	bool done = !links.size || code_map_open(&map, image, tables, error);
+	bool done = !links.count || code_map_open(&map, image, tables, error);
 
 	if (done)
 		add_members(members, &map, &links);
 	if (links.failed || members->failed)
 		done = image_out_of_memory(image, error);
 	code_map_close(&map);
-	buffer_release(&links);
+	LIST_RELEASE(&links);
 	return done;
 }

@@ -17,8 +17,12 @@ struct link_member {
 	const uint8_t *link; /* the container that the device link made */
 };
 
-/* Fill MEMBERS, a buffer of struct link_member, for an executable or a shared library. */
-bool links_find(struct buffer *members, const struct image *image, const struct tables *tables,
-		struct error *error);
+struct link_members {
+	LIST_OF(struct link_member);
+};
+
+/* For an executable or a shared library. */
+bool links_find(struct link_members *members, const struct image *image,
+		const struct tables *tables, struct error *error);
 
 #endif

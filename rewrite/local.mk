@@ -1,4 +1,4 @@
-# Link symbols, translate, libfatbin-core, libapi and libbase after this.
+# Link symbols, translate, libfatbin-files, libfatbin-core, libapi and libbase after this.
 noinst_LTLIBRARIES += rewrite/librewrite.la
 rewrite_librewrite_la_SOURCES = \
 	rewrite/archive.c \
@@ -13,7 +13,6 @@ rewrite_librewrite_la_SOURCES = \
 	rewrite/dynamic-room.h \
 	rewrite/image.c \
 	rewrite/image.h \
-	rewrite/items.h \
 	rewrite/kernels.c \
 	rewrite/kernels.h \
 	rewrite/layout.c \

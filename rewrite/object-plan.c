@@ -42,22 +42,16 @@ static struct buffer *grow_symbols(struct object *object)
 /* Where libcocl has one form of a function for each toolkit, ask for the right one. */
 static void rename_imports(struct object *object)
 {
-	const struct buffer *list = &object->survey.functions;
-	const struct cuda_function *functions = ITEMS(struct cuda_function, *list);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, *list); index++) {
-		const struct cuda_function *function = &functions[index];
-
-		if (!function->api || strcmp(function->api->symbol, function->name) == 0)
+	FOR_EACH (function, &object->survey.functions) {
+		if (!function.api || strcmp(function.api->symbol, function.name) == 0)
 			continue;
 
 		struct buffer *symbols = grow_symbols(object);
 
 		object->has_new_imports = true;
 		if (!symbols->failed)
-			ITEMS(Elf64_Sym, *symbols)
-		[function->import].st_name =
-			add_string(object, object->symbols->sh_link, function->api->symbol);
+			((Elf64_Sym *)symbols->data)[function.import].st_name =
+				add_string(object, object->symbols->sh_link, function.api->symbol);
 	}
 }
 
@@ -79,17 +73,16 @@ static uint32_t add_bundle_symbol(struct object *object, uint16_t section)
 		      stored_hash(object->bundle.data, object->bundle.size));
 	buffer_extend(strings, 1);
 	buffer_add(symbols, &symbol, sizeof symbol);
-	return ITEM_COUNT(Elf64_Sym, *symbols) - 1;
+	return symbols->size / sizeof symbol - 1;
 }
 
 static void point_wrappers_at(struct object *object, uint32_t symbol)
 {
 	struct buffer *table = grow(object, object->wrapper_relocations - object->image.sections);
 
-	for (size_t index = 0; index < ITEM_COUNT(uint64_t, object->wrappers); index++) {
+	FOR_EACH (wrapper, &object->wrappers) {
 		Elf64_Rela relocation = {
-			.r_offset =
-				ITEMS(uint64_t, object->wrappers)[index] + WRAPPER_SECOND_POINTER,
+			.r_offset = wrapper + WRAPPER_SECOND_POINTER,
 			.r_info = ELF64_R_INFO(symbol, R_X86_64_64),
 		};
 
@@ -160,7 +153,7 @@ static void place_headers(struct object *object, const struct buffer *headers, u
 	struct buffer record = { 0 };
 
 	header.e_shoff = next_offset(object);
-	header.e_shnum = ITEM_COUNT(Elf64_Shdr, *headers) + 1;
+	header.e_shnum = headers->size / sizeof(Elf64_Shdr) + 1;
 	plan_add_copy(&object->plan, 0, &header, sizeof header);
 	undo_encode_object(&object->plan, &record);
 
@@ -183,7 +176,7 @@ static void place_headers(struct object *object, const struct buffer *headers, u
 bool object_plan(struct object *object, struct error *error)
 {
 	struct image *image = &object->image;
-	bool has_bundle = object->survey.modules.size && object->wrappers.size;
+	bool has_bundle = object->survey.modules.count && object->wrappers.count;
 	struct buffer headers = { 0 };
 	Elf64_Shdr bundle = { 0 };
 

@@ -44,7 +44,7 @@ static bool survey_symbols(struct object *object, struct symbol_clues *clues, st
 		clues->is_cuda12 |= strcmp(name, "cudaGetDeviceProperties_v2") == 0;
 		if (symbol.st_shndx == SHN_UNDEF &&
 		    (api_find_for_toolkit(name, 0) || is_of_unreplaced_library(name)))
-			buffer_add(&object->survey.functions, &function, sizeof function);
+			LIST_ADD(NULL, &object->survey.functions, function);
 		else if (strcmp(name, "__cudaRegisterFatBinary") == 0)
 			return error_set(error, image->path, 0,
 					 "defines %s: a CUDA runtime cannot itself be patched",
@@ -71,7 +71,7 @@ static const uint8_t *find_target(const struct object *object, const GElf_Rela *
 }
 
 /* Each wrapper has a relocation for its container, and one more if its second pointer is set. */
-static void survey_wrappers(struct object *object, struct buffer *links)
+static void survey_wrappers(struct object *object, struct link_members *links)
 {
 	const struct image *image = &object->image;
 	Elf_Data *relocations = section_data(image, object->wrapper_relocations);
@@ -88,9 +88,9 @@ static void survey_wrappers(struct object *object, struct buffer *links)
 		if (reader_u32(&wrapper) != FATBIN_WRAPPER_MAGIC)
 			continue;
 		if (reader_u32(&wrapper) == FATBIN_WRAPPER_LINKED)
-			buffer_add(links, &link, sizeof link);
+			LIST_ADD(NULL, links, link);
 		else
-			buffer_add(&object->wrappers, &offset, sizeof offset);
+			LIST_ADD(NULL, &object->wrappers, offset);
 	}
 }
 
@@ -120,7 +120,7 @@ bool object_survey(struct object *object, struct error *error)
 {
 	struct survey *survey = &object->survey;
 	struct symbol_clues clues = { 0 };
-	struct buffer links = { 0 };
+	struct link_members links = { 0 };
 
 	object->symbols = image_find_section(&object->image, SHT_SYMTAB);
 	if (!object->symbols)
@@ -135,7 +135,7 @@ bool object_survey(struct object *object, struct error *error)
 
 	if (links.failed || object->wrappers.failed || survey_failed(survey))
 		done = image_out_of_memory(&object->image, error);
-	buffer_release(&links);
+	LIST_RELEASE(&links);
 	survey->toolkit_version = infer_toolkit(survey, &clues);
 	return done;
 }
@@ -147,7 +147,7 @@ void object_release(struct object *object)
 	plan_release(&object->plan);
 	buffer_release(&object->tail);
 	buffer_release(&object->bundle);
-	buffer_release(&object->wrappers);
+	LIST_RELEASE(&object->wrappers);
 	survey_release(&object->survey);
 	image_close(&object->image);
 }

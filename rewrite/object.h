@@ -13,7 +13,7 @@ struct object {
 	struct survey survey;
 	const Elf64_Shdr *symbols;	       /* or NULL */
 	const Elf64_Shdr *wrapper_relocations; /* or NULL */
-	struct buffer wrappers; /* of uint64_t: the offsets of those that take the bundle */
+	LIST(uint64_t) wrappers;	       /* the offsets of those that take the bundle */
 	struct buffer bundle;
 	bool has_new_imports;
 	struct buffer *grown; /* for each section: its new bytes, or none */

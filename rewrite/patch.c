@@ -4,7 +4,7 @@
  *   read, write     .cocl.got, if any slot is needed; .dynamic, if it moves
  *   read, execute   .cocl.text, if any function needs a stub
  *   read            .cocl.bundle, the loader's tables, what the program headers displace,
- * .cocl.undo
+ *                   .cocl.undo
  */
 #include "rewrite/patch.h"
 
@@ -31,13 +31,15 @@ static void reserve_tags(struct tables *tables)
 /* The most bytes that the writable segment can come to, with what reserve_tags adds. */
 static uint64_t writable_limit(const struct tables *tables, const struct survey *survey)
 {
-	return redirect_slots_limit(survey) + tables->dynamic.size +
+	return redirect_slots_limit(survey) + tables_dynamic_size(tables) +
 	       (2 * TABLE_COUNT + 3) * sizeof(Elf64_Dyn);
 }
 
 static void place_new(struct layout *layout, const char *name, const struct buffer *bytes)
 {
-	struct piece piece = { .name = name, .type = SHT_PROGBITS, .bytes = bytes };
+	struct piece piece = {
+		.name = name, .type = SHT_PROGBITS, .data = bytes->data, .size = bytes->size
+	};
 
 	if (bytes->size)
 		layout_place(layout, &piece, NULL);
@@ -48,8 +50,8 @@ static void overwrite_dynamic(struct layout *layout, const struct tables *tables
 	const struct image *image = layout->image;
 	struct reader old = image_read_at(image, image_find_segment(image, PT_DYNAMIC)->p_vaddr);
 
-	plan_add(layout->plan, old.data - image->file.data, tables->dynamic.data,
-		 tables->dynamic.size);
+	plan_add(layout->plan, old.data - image->file.data, tables->dynamic.items,
+		 tables_dynamic_size(tables));
 }
 
 static void move_dynamic(struct layout *layout, const struct tables *tables)
@@ -60,13 +62,14 @@ static void move_dynamic(struct layout *layout, const struct tables *tables)
 		.name = ".dynamic",
 		.type = SHT_DYNAMIC,
 		.entry_size = sizeof(Elf64_Dyn),
-		.bytes = &tables->dynamic,
+		.data = tables->dynamic.items,
+		.size = tables_dynamic_size(tables),
 		.old_address = old->p_vaddr,
 		.old_size = old->p_filesz,
 	};
 	uint64_t address = layout_place(layout, &piece, NULL);
 
-	layout_move_dynamic(layout, address, tables->dynamic.size);
+	layout_move_dynamic(layout, address, piece.size);
 	if (got_entry)
 		plan_add_copy(layout->plan, got_entry - layout->image->file.data, &address,
 			      sizeof address);
@@ -84,7 +87,8 @@ static void place_tables(struct layout *layout, struct tables *tables)
 			.name = format->section_name,
 			.type = format->section_type,
 			.entry_size = format->entry_size,
-			.bytes = &table->bytes,
+			.data = table->bytes.data,
+			.size = table->bytes.size,
 			.old_address = table->original_address,
 			.old_size = table->original_size,
 			.link = sections[format->link],

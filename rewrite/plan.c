@@ -12,7 +12,7 @@ void plan_add(struct plan *plan, uint64_t offset, const void *data, uint64_t siz
 	struct edit edit = { .offset = offset, .size = size, .data = data };
 
 	if (size)
-		buffer_add(&plan->edits, &edit, sizeof edit);
+		LIST_ADD(NULL, &plan->edits, edit);
 }
 
 void plan_add_copy(struct plan *plan, uint64_t offset, const void *data, uint64_t size)
@@ -35,8 +35,8 @@ static int compare_edits(const void *left, const void *right)
 
 bool plan_finish(struct plan *plan, const char *path, struct error *error)
 {
-	struct edit *edits = ITEMS(struct edit, plan->edits);
-	size_t count = ITEM_COUNT(struct edit, plan->edits);
+	struct edit *edits = plan->edits.items;
+	size_t count = plan->edits.count;
 
 	if (plan->edits.failed)
 		return error_set(error, path, ENOMEM, "cannot go on");
@@ -67,16 +67,13 @@ static bool send_unedited(const struct plan *plan, uint64_t start, uint64_t end,
 
 static bool send_file(const struct plan *plan, byte_sink *sink, void *context, struct error *error)
 {
-	const struct edit *edits = ITEMS(struct edit, plan->edits);
 	uint64_t position = 0;
 
-	for (size_t index = 0; index < ITEM_COUNT(struct edit, plan->edits); index++) {
-		const struct edit *edit = &edits[index];
-
-		if (!send_unedited(plan, position, edit->offset, sink, context, error) ||
-		    !sink(context, edit->data, edit->size, error))
+	FOR_EACH (edit, &plan->edits) {
+		if (!send_unedited(plan, position, edit.offset, sink, context, error) ||
+		    !sink(context, edit.data, edit.size, error))
 			return false;
-		position = edit->offset + edit->size;
+		position = edit.offset + edit.size;
 	}
 	return send_unedited(plan, position, plan->base_size, sink, context, error);
 }
@@ -105,12 +102,12 @@ void plan_add_plan(struct plan *plan, uint64_t offset, const struct plan *inner)
 
 uint64_t plan_size(const struct plan *plan)
 {
-	size_t count = ITEM_COUNT(struct edit, plan->edits);
+	size_t count = plan->edits.count;
 
 	if (!count)
 		return plan->base_size;
 
-	const struct edit *last = &ITEMS(struct edit, plan->edits)[count - 1];
+	const struct edit *last = &plan->edits.items[count - 1];
 
 	return MAX(plan->base_size, last->offset + last->size);
 }
@@ -148,6 +145,6 @@ bool plan_hash(const struct plan *plan, uint64_t *hash, struct error *error)
 
 void plan_release(struct plan *plan)
 {
-	buffer_release(&plan->edits);
+	LIST_RELEASE(&plan->edits);
 	arena_release(&plan->copies);
 }

@@ -5,9 +5,9 @@
 #ifndef COCL_REWRITE_PLAN_H
 #define COCL_REWRITE_PLAN_H
 
-#include "lib/arena.h"
+#include "lib/buffer.h"
 #include "lib/file.h"
-#include "rewrite/items.h"
+#include "lib/list.h"
 
 struct edit {
 	uint64_t offset;
@@ -19,7 +19,7 @@ struct edit {
 struct plan {
 	const uint8_t *base;
 	uint64_t base_size;
-	struct buffer edits; /* of struct edit */
+	LIST(struct edit) edits;
 	struct arena copies;
 };
 

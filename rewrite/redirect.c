@@ -75,7 +75,7 @@ static void add_far_jump(struct code *code, uint64_t target, bool is_slot)
 
 uint64_t redirect_slots_limit(const struct survey *survey)
 {
-	return (ITEM_COUNT(struct cuda_function, survey->functions) + 1) * sizeof(Elf64_Addr);
+	return (survey->functions.count + 1) * sizeof(Elf64_Addr);
 }
 
 /* Returns the address of a slot, which the loader fills with that of libcocl's SYMBOL. */
@@ -131,11 +131,13 @@ static uint64_t add_resolver(struct redirection *redirection, uint64_t stub)
 }
 
 /* Point the relocations of an import at NEW_IMPORT or, if that is 0, at RESOLVER. */
-static bool retarget(struct buffer *table, uint32_t import, uint32_t new_import, uint64_t resolver)
+static bool retarget(struct tables *tables, enum table_kind kind, uint32_t import,
+		     uint32_t new_import, uint64_t resolver)
 {
-	Elf64_Rela *relocations = ITEMS(Elf64_Rela, *table);
+	size_t count;
+	Elf64_Rela *relocations = tables_relocations(tables, kind, &count);
 
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Rela, *table); index++) {
+	for (size_t index = 0; index < count; index++) {
 		Elf64_Rela *relocation = &relocations[index];
 		uint32_t type = ELF64_R_TYPE(relocation->r_info);
 
@@ -176,7 +178,7 @@ static bool redirect_import(struct redirection *redirection, const struct cuda_f
 		resolver = add_resolver(redirection, add_stub(redirection, function->name));
 
 	for (int kind = TABLE_RELOCATIONS; kind <= TABLE_PLT_RELOCATIONS; kind++)
-		if (!retarget(&tables->table[kind].bytes, function->import, new_import, resolver))
+		if (!retarget(tables, kind, function->import, new_import, resolver))
 			return error_set(error, redirection->image->path, 0,
 					 "cannot redirect %s: it is not used as a function",
 					 function->name);
@@ -199,10 +201,9 @@ static void overwrite(struct redirection *redirection, struct code *code)
 /* Returns the address of room for a far jump, or 0. */
 static uint64_t take_spare_code(struct redirection *redirection, const struct survey *survey)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-
-	while (redirection->spare_function < ITEM_COUNT(struct cuda_function, survey->functions)) {
-		const struct cuda_function *function = &functions[redirection->spare_function];
+	while (redirection->spare_function < survey->functions.count) {
+		const struct cuda_function *function =
+			&survey->functions.items[redirection->spare_function];
 		uint64_t address = function->jump_site + X86_JUMP_SIZE + redirection->spare_taken;
 
 		if (function->spare_size - redirection->spare_taken >= FAR_JUMP_SIZE) {
@@ -251,16 +252,10 @@ static bool redirect_entry(struct redirection *redirection, const struct survey 
 bool redirect_functions(struct redirection *redirection, const struct survey *survey,
 			struct error *error)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions);
-	     index++) {
-		const struct cuda_function *function = &functions[index];
-
-		if (function->import ? !redirect_import(redirection, function, error)
-				     : !redirect_entry(redirection, survey, function, error))
+	FOR_EACH (function, &survey->functions)
+		if (function.import ? !redirect_import(redirection, &function, error)
+				    : !redirect_entry(redirection, survey, &function, error))
 			return false;
-	}
 	if (tables_failed(redirection->tables) || redirection->slots.failed ||
 	    redirection->stubs.failed)
 		return image_out_of_memory(redirection->image, error);

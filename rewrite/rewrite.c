@@ -7,6 +7,7 @@
 #include "rewrite/kernels.h"
 #include "rewrite/linkable.h"
 #include "rewrite/patch.h"
+#include "rewrite/triage.h"
 #include "rewrite/undo.h"
 #include "rewrite/verdict.h"
 
@@ -177,6 +178,28 @@ bool rewrite_patch(const char *input, const char *output, const struct rewrite_o
 	image_close(&image);
 	file_unmap(&file);
 	return done;
+}
+
+static void ignore_warning(const struct error *warning UNUSED)
+{
+}
+
+bool rewrite_rehearse(const char *path, const char *search_path, survey_observer *observe,
+		      void *context, struct error *refusal)
+{
+	struct rewrite_options options = {
+		.search_path = search_path,
+		.name = path,
+		.warn = ignore_warning,
+		.observe = observe,
+		.context = context,
+	};
+	struct original original;
+	bool accepted = original_open(&original, path, refusal) &&
+			rewrite_patch(original.path, NULL, &options, refusal);
+
+	original_close(&original);
+	return accepted;
 }
 
 static bool write_original(const struct mapped_file *input, const struct plan *plan,

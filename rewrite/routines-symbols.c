@@ -25,7 +25,7 @@ static enum routine_kind classify(const char *name)
 }
 
 /* Returns whether they show a whole cudart: strip -x drops those that the linker made local. */
-static bool add_functions(struct buffer *routines, const struct image *image,
+static bool add_functions(struct routines *routines, const struct image *image,
 			  const Elf64_Shdr *section, Elf_Data *symbols)
 {
 	bool registers = false;
@@ -44,7 +44,7 @@ static bool add_functions(struct buffer *routines, const struct image *image,
 		struct routine routine = { name, symbol.st_value, symbol.st_size, classify(name),
 					   false };
 
-		buffer_add(routines, &routine, sizeof routine);
+		LIST_ADD(NULL, routines, routine);
 		registers |= strcmp(name, "__cudaRegisterFatBinary") == 0;
 		has_locals |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
 	}
@@ -64,17 +64,17 @@ static int compare_routines(const void *left, const void *right)
 	return strcmp(first->name, second->name);
 }
 
-static void sort_and_drop_aliases(struct buffer *routines)
+static void sort_and_drop_aliases(struct routines *routines)
 {
-	struct routine *all = ITEMS(struct routine, *routines);
-	size_t count = ITEM_COUNT(struct routine, *routines);
+	struct routine *all = routines->items;
+	size_t count = routines->count;
 	size_t kept = 0;
 
 	qsort(all, count, sizeof *all, compare_routines);
 	for (size_t index = 0; index < count; index++)
 		if (!kept || all[index].address != all[kept - 1].address)
 			all[kept++] = all[index];
-	buffer_truncate(routines, kept * sizeof *all);
+	routines->count = kept;
 }
 
 bool routine_is_named_like_api(const char *name)
@@ -88,12 +88,12 @@ bool routine_is_named_like_api(const char *name)
  * A newer cudart has API functions that our table lacks, but programs name their own helpers
  * cudaSomething too. Only cudart's lie between two functions that are known to be cudart's.
  */
-static void find_unknown_api(struct buffer *routines)
+static void find_unknown_api(struct routines *routines)
 {
-	struct routine *all = ITEMS(struct routine, *routines);
+	struct routine *all = routines->items;
 	size_t after_cudart = 0;
 
-	for (size_t index = 0; index < ITEM_COUNT(struct routine, *routines); index++) {
+	for (size_t index = 0; index < routines->count; index++) {
 		if (all[index].kind == ROUTINE_PROGRAM) {
 			if (!routine_is_named_like_api(all[index].name))
 				after_cudart = 0;
@@ -105,11 +105,11 @@ static void find_unknown_api(struct buffer *routines)
 	}
 }
 
-bool routines_have_gap(const struct buffer *routines)
+bool routines_have_gap(const struct routines *routines)
 {
-	const struct routine *all = ITEMS(struct routine, *routines);
+	const struct routine *all = routines->items;
 
-	for (size_t index = 1; index < ITEM_COUNT(struct routine, *routines); index++) {
+	for (size_t index = 1; index < routines->count; index++) {
 		const struct routine *before = &all[index - 1];
 		const struct routine *after = &all[index];
 
@@ -120,7 +120,8 @@ bool routines_have_gap(const struct buffer *routines)
 	return false;
 }
 
-bool routines_from_symbols(struct buffer *routines, const struct image *image, struct error *error)
+bool routines_from_symbols(struct routines *routines, const struct image *image,
+			   struct error *error)
 {
 	const Elf64_Shdr *section = image_find_section(image, SHT_SYMTAB);
 
@@ -137,7 +138,7 @@ bool routines_from_symbols(struct buffer *routines, const struct image *image, s
 	if (routines->failed)
 		return image_out_of_memory(image, error);
 	if (!has_cudart) {
-		buffer_release(routines);
+		LIST_RELEASE(routines);
 		return true;
 	}
 	sort_and_drop_aliases(routines);

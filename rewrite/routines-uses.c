@@ -118,13 +118,13 @@ static void scan_pointers(const struct scan *scan, const Elf64_Phdr *segment, co
 	}
 }
 
-void routines_mark_used(struct buffer *routines, struct decoder *decoder)
+void routines_mark_used(struct routines *routines, struct decoder *decoder)
 {
 	const struct image *image = decoder->image;
 	struct scan scan = {
 		.decoder = decoder,
-		.routines = ITEMS(struct routine, *routines),
-		.count = ITEM_COUNT(struct routine, *routines),
+		.routines = routines->items,
+		.count = routines->count,
 		.lowest = UINT64_MAX,
 	};
 

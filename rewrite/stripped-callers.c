@@ -88,9 +88,9 @@ static bool check_caller(struct stripped_cudart *cudart, const struct routine *r
 
 bool stripped_check_callers(struct stripped_cudart *cudart, struct error *error)
 {
-	const struct routine *all = ITEMS(struct routine, cudart->map.routines);
+	const struct routine *all = cudart->map.routines.items;
 
-	for (size_t index = 0; index < ITEM_COUNT(struct routine, cudart->map.routines); index++)
+	for (size_t index = 0; index < cudart->map.routines.count; index++)
 		if (all[index].kind == ROUTINE_PROGRAM &&
 		    code_map_may_refer(&cudart->map, &all[index], is_doubtful, cudart) &&
 		    !check_caller(cudart, &all[index], error))

@@ -43,10 +43,10 @@ static const struct hook table_hook = { "__cudaRegisterUnifiedTable", 5, true, t
 static struct routine *neighbour(const struct stripped_cudart *cudart, struct routine *routine,
 				 ptrdiff_t step)
 {
-	struct routine *all = ITEMS(struct routine, cudart->map.routines);
+	struct routine *all = cudart->map.routines.items;
 	size_t index = routine - all + step;
 
-	if (index >= ITEM_COUNT(struct routine, cudart->map.routines) || all[index].name)
+	if (index >= cudart->map.routines.count || all[index].name)
 		return NULL;
 	return &all[index];
 }

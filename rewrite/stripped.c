@@ -22,6 +22,10 @@ struct claim {
 	uint64_t first_branch;
 };
 
+struct claims {
+	LIST_OF(struct claim);
+};
+
 bool stripped_refuse(const struct stripped_cudart *cudart, struct error *error, const char *format,
 		     ...)
 {
@@ -92,21 +96,20 @@ static int compare_claims(const void *left, const void *right)
 	return strcmp(first->name, second->name);
 }
 
-static void collect_claims(struct code_map *map, struct buffer *claims)
+static void collect_claims(struct code_map *map, struct claims *claims)
 {
-	struct routine *routines = ITEMS(struct routine, map->routines);
+	struct routine *routines = map->routines.items;
 
-	for (size_t index = 0; index < ITEM_COUNT(struct routine, map->routines); index++) {
+	for (size_t index = 0; index < map->routines.count; index++) {
 		struct claim claim = { &routines[index], find_only_name(map, &routines[index]), 0 };
 
 		if (!claim.name)
 			continue;
 		claim.first_branch = code_map_first_branch(map, claim.routine);
-		buffer_add(claims, &claim, sizeof claim);
+		LIST_ADD(NULL, claims, claim);
 	}
-	if (claims->size)
-		qsort(claims->data, ITEM_COUNT(struct claim, *claims), sizeof(struct claim),
-		      compare_claims);
+	if (claims->count)
+		qsort(claims->items, claims->count, sizeof(struct claim), compare_claims);
 }
 
 /*
@@ -148,12 +151,12 @@ static bool accept_claims(struct stripped_cudart *cudart, const struct claim *cl
 
 static bool name_api_functions(struct stripped_cudart *cudart, struct error *error)
 {
-	struct buffer collected = { 0 };
+	struct claims collected = { 0 };
 
 	collect_claims(&cudart->map, &collected);
 
-	const struct claim *claims = ITEMS(struct claim, collected);
-	size_t count = ITEM_COUNT(struct claim, collected);
+	const struct claim *claims = collected.items;
+	size_t count = collected.count;
 	bool done = !collected.failed || image_out_of_memory(cudart->map.image, error);
 
 	for (size_t start = 0, end = 0; done && start < count; start = end) {
@@ -162,7 +165,7 @@ static bool name_api_functions(struct stripped_cudart *cudart, struct error *err
 		if (claims[start].first_branch && is_cudart(&claims[start], end - start))
 			done = accept_claims(cudart, &claims[start], end - start, error);
 	}
-	buffer_release(&collected);
+	LIST_RELEASE(&collected);
 	return done;
 }
 
@@ -187,7 +190,7 @@ static bool identify(struct stripped_cudart *cudart, struct error *error)
 	return stripped_check_callers(cudart, error);
 }
 
-bool routines_from_code(struct buffer *routines, const struct image *image,
+bool routines_from_code(struct routines *routines, const struct image *image,
 			const struct tables *tables, struct error *error)
 {
 	struct stripped_cudart cudart = { 0 };
@@ -195,7 +198,7 @@ bool routines_from_code(struct buffer *routines, const struct image *image,
 
 	if (done && cudart.state_getter) {
 		*routines = cudart.map.routines;
-		cudart.map.routines = (struct buffer){ 0 };
+		cudart.map.routines = (struct routines){ 0 };
 	}
 	code_map_close(&cudart.map);
 	return done;

@@ -2,11 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rewrite/links.h"
+#include "libfatbin/cubin.h"
 #include "rewrite/survey.h"
-
-/* In st_other of a cubin's symbol: it is a kernel. */
-#define STO_CUDA_ENTRY 0x10
 
 struct linked_container {
 	struct fatbin_container container;
@@ -16,47 +13,40 @@ struct linked_container {
 struct search {
 	struct survey *survey;
 	struct image *image;
-	const struct buffer *links; /* of struct link_member */
-	struct buffer linked; /* of struct linked_container: those put off until all are found */
-	struct buffer identities; /* of uint64_t, one for each module */
-	bool awaits_link;	  /* the present section is an object's relocatable code */
+	const struct link_members *links;
+	LIST(struct linked_container) linked; /* those put off until all are found */
+	LIST(uint64_t) identities;	      /* one for each module */
+	bool awaits_link; /* the present section is an object's relocatable code */
 };
 
 static void add_module(struct search *search, const struct fatbin_entry *parts, size_t count)
 {
-	const uint64_t *seen = ITEMS(uint64_t, search->identities);
 	struct fatbin_entry *copy = arena_allocate(&search->image->arena, count, sizeof *parts);
 	struct module_source source = { parts, count };
 	uint64_t identity = module_source_identity(&source);
 
-	for (size_t index = 0; index < ITEM_COUNT(uint64_t, search->identities); index++)
-		if (seen[index] == identity)
+	FOR_EACH (seen, &search->identities)
+		if (seen == identity)
 			return;
 	if (!copy) {
 		search->survey->modules.failed = true;
 		return;
 	}
 	source.parts = memcpy(copy, parts, count * sizeof *parts);
-	buffer_add(&search->identities, &identity, sizeof identity);
-	buffer_add(&search->survey->modules, &source, sizeof source);
+	LIST_ADD(NULL, &search->identities, identity);
+	LIST_ADD(NULL, &search->survey->modules, source);
 }
 
-static void refuse_symbols(struct search *search, Elf *cubin, Elf_Scn *section, size_t names)
+static void refuse_if_kernel(const struct device_symbol *symbol, void *context)
 {
-	Elf_Data *symbols = elf_getdata(section, NULL);
+	struct search *search = context;
 	struct error reason;
-	GElf_Sym symbol;
 
-	for (int index = 0; gelf_getsym(symbols, index, &symbol); index++) {
-		const char *name = elf_strptr(cubin, names, symbol.st_name);
-
-		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
-		    !(symbol.st_other & STO_CUDA_ENTRY))
-			continue;
-		error_set(&reason, NULL, 0,
-			  "kernel %s: it is there only as SASS, with no PTX to translate", name);
-		survey_refuse_kernel(search->survey, search->image, name, &reason);
-	}
+	if (symbol->kind != DEVICE_KERNEL)
+		return;
+	error_set(&reason, NULL, 0, "kernel %s: it is there only as SASS, with no PTX to translate",
+		  symbol->name);
+	survey_refuse(search->survey, search->image, symbol->name, reason.text);
 }
 
 /* Refuse each kernel in a cubin. Returns false if the entry cannot be read as one. */
@@ -64,18 +54,12 @@ static bool refuse_cubin(struct search *search, const struct fatbin_entry *entry
 {
 	char *data;
 	size_t size;
-	GElf_Shdr header;
 
 	if (entry->kind != FATBIN_CUBIN || fatbin_entry_read(entry, &data, &size) != FATBIN_OK)
 		return false;
 
-	Elf *cubin = elf_memory(data, size);
-	bool readable = elf_kind(cubin) == ELF_K_ELF;
+	bool readable = cubin_visit_symbols(data, size, refuse_if_kernel, search);
 
-	for (Elf_Scn *section = NULL; readable && (section = elf_nextscn(cubin, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-			refuse_symbols(search, cubin, section, header.sh_link);
-	elf_end(cubin);
 	free(data);
 	return readable;
 }
@@ -84,25 +68,21 @@ static bool refuse_cubin(struct search *search, const struct fatbin_entry *entry
 static void refuse_container(struct search *search, const struct fatbin_container *container)
 {
 	struct fatbin_entry entry;
-	struct error reason;
 	uint64_t offset = 0;
 
 	while (fatbin_next_entry(container, &offset, &entry) == FATBIN_OK)
 		if (refuse_cubin(search, &entry))
 			return;
-	if (!offset)
-		return;
-	error_set(&reason, NULL, 0, "a module holds only SASS or LTO IR, with no PTX to translate");
-	survey_refuse(search->survey, search->image, &reason);
+	if (offset)
+		survey_refuse(search->survey, search->image, NULL,
+			      "a module holds only SASS or LTO IR, with no PTX to translate");
 }
 
 static const uint8_t *find_link(const struct search *search, const uint8_t *container)
 {
-	const struct link_member *members = ITEMS(struct link_member, *search->links);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct link_member, *search->links); index++)
-		if (members[index].container == container)
-			return members[index].link;
+	FOR_EACH (member, search->links)
+		if (member.container == container)
+			return member.link;
 	return NULL;
 }
 
@@ -119,7 +99,7 @@ static enum fatbin_status add_container(struct search *search,
 	if (status == FATBIN_OK)
 		survey->ptx_major_version = MAX(survey->ptx_major_version, entry.major_version);
 	if (linked.link)
-		buffer_add(&search->linked, &linked, sizeof linked);
+		LIST_ADD(NULL, &search->linked, linked);
 	else if (status == FATBIN_END)
 		refuse_container(search, container);
 	else if (search->awaits_link)
@@ -133,37 +113,25 @@ static enum fatbin_status add_container(struct search *search,
  */
 static void add_link(struct search *search, const struct fatbin_container *link)
 {
-	const struct linked_container *all = ITEMS(struct linked_container, search->linked);
-	struct buffer parts = { 0 };
+	LIST(struct fatbin_entry) parts = { 0 };
 	struct fatbin_entry entry;
 
 	if (fatbin_best_ptx(link, &entry) == FATBIN_OK) {
 		add_module(search, &entry, 1);
 		return;
 	}
-	for (size_t index = 0; index < ITEM_COUNT(struct linked_container, search->linked);
-	     index++) {
-		if (all[index].link != link->data || all[index].container.data == link->data)
+	FOR_EACH (member, &search->linked) {
+		if (member.link != link->data || member.container.data == link->data)
 			continue;
-		if (fatbin_best_ptx(&all[index].container, &entry) == FATBIN_OK)
-			buffer_add(&parts, &entry, sizeof entry);
+		if (fatbin_best_ptx(&member.container, &entry) == FATBIN_OK)
+			LIST_ADD(NULL, &parts, entry);
 		else
-			refuse_container(search, &all[index].container);
+			refuse_container(search, &member.container);
 	}
-	if (parts.size)
-		add_module(search, ITEMS(struct fatbin_entry, parts),
-			   ITEM_COUNT(struct fatbin_entry, parts));
+	if (parts.count)
+		add_module(search, parts.items, parts.count);
 	search->survey->modules.failed |= parts.failed;
-	buffer_release(&parts);
-}
-
-static void add_links(struct search *search)
-{
-	const struct linked_container *all = ITEMS(struct linked_container, search->linked);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct linked_container, search->linked); index++)
-		if (all[index].container.data == all[index].link)
-			add_link(search, &all[index].container);
+	LIST_RELEASE(&parts);
 }
 
 static bool search_section(struct search *search, const Elf64_Shdr *section, struct error *error)
@@ -208,8 +176,8 @@ static bool section_is(const struct image *image, size_t index, const char *name
 	       strcmp(image_section_name(image, section), name) == 0;
 }
 
-bool survey_device_code(struct survey *survey, struct image *image, const struct buffer *links,
-			struct error *error)
+bool survey_device_code(struct survey *survey, struct image *image,
+			const struct link_members *links, struct error *error)
 {
 	struct search search = { .survey = survey, .image = image, .links = links };
 	bool done = true;
@@ -223,9 +191,11 @@ bool survey_device_code(struct survey *survey, struct image *image, const struct
 	}
 	if (!image->section_count)
 		search_whole_file(&search);
-	add_links(&search);
+	FOR_EACH (member, &search.linked)
+		if (member.container.data == member.link)
+			add_link(&search, &member.container);
 	survey->modules.failed |= search.identities.failed || search.linked.failed;
-	buffer_release(&search.identities);
-	buffer_release(&search.linked);
+	LIST_RELEASE(&search.identities);
+	LIST_RELEASE(&search.linked);
 	return done;
 }

@@ -33,13 +33,11 @@ static uint32_t soname_version(const char *soname)
 
 static void find_libraries(struct survey *survey, const struct tables *tables)
 {
-	const Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
-
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Dyn, tables->dynamic); index++) {
-		if (entries[index].d_tag != DT_NEEDED)
+	FOR_EACH (entry, &tables->dynamic) {
+		if (entry.d_tag != DT_NEEDED)
 			continue;
 
-		const char *soname = tables_string(tables, entries[index].d_un.d_val);
+		const char *soname = tables_string(tables, entry.d_un.d_val);
 		const struct api_library *row = api_library_of_file(soname);
 
 		if (!row)
@@ -49,7 +47,7 @@ static void find_libraries(struct survey *survey, const struct tables *tables)
 						.replaced = row->treatment == API_REPLACED,
 						.dropped = row->treatment == API_DROPPED };
 
-		buffer_add(&survey->libraries, &library, sizeof library);
+		LIST_ADD(NULL, &survey->libraries, library);
 		if (row == &api_libraries[API_RUNTIME])
 			survey->toolkit_version = soname_version(soname);
 	}
@@ -58,13 +56,12 @@ static void find_libraries(struct survey *survey, const struct tables *tables)
 /* Whether NAME would come from a library that goes. cuBLASLt's may come by way of cuBLAS. */
 static bool has_replaced_prefix(const struct survey *survey, const char *name)
 {
-	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
 	const struct api_library *home = api_library_of_function(name);
 
 	if (!home || home->treatment == API_KEPT || home == &api_libraries[API_RUNTIME])
 		return false;
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_library, survey->libraries); index++)
-		if (api_library_fits(api_library_of_file(libraries[index].soname), name))
+	FOR_EACH (library, &survey->libraries)
+		if (api_library_fits(api_library_of_file(library.soname), name))
 			return true;
 	return false;
 }
@@ -120,7 +117,7 @@ static void find_loader(struct survey *survey, const struct image *image,
 		if (symbol->st_shndx == SHN_UNDEF &&
 		    strcmp(tables_string(tables, symbol->st_name), function.name) == 0 &&
 		    loader->leads_to_cuda(image))
-			buffer_add(&survey->functions, &function, sizeof function);
+			LIST_ADD(NULL, &survey->functions, function);
 	}
 }
 
@@ -145,6 +142,6 @@ void survey_imports(struct survey *survey, const struct tables *tables)
 
 		if (library ? library_is_replaced(library)
 			    : api_find_for_toolkit(name, 0) || has_replaced_prefix(survey, name))
-			buffer_add(&survey->functions, &function, sizeof function);
+			LIST_ADD(NULL, &survey->functions, function);
 	}
 }

@@ -15,11 +15,11 @@ static uint64_t measure_spare(const struct image *image, const struct routine *r
 	return jump_site && size > taken ? size - taken : 0;
 }
 
-static bool add_api_functions(struct survey *survey, const struct buffer *routines,
+static bool add_api_functions(struct survey *survey, const struct routines *routines,
 			      struct decoder *decoder, struct error *error)
 {
-	const struct routine *all = ITEMS(struct routine, *routines);
-	size_t count = ITEM_COUNT(struct routine, *routines);
+	const struct routine *all = routines->items;
+	size_t count = routines->count;
 
 	for (size_t index = 0; index < count; index++) {
 		const struct routine *routine = &all[index];
@@ -39,7 +39,7 @@ static bool add_api_functions(struct survey *survey, const struct buffer *routin
 		function.spare_size =
 			measure_spare(decoder->image, routine, function.jump_site, room);
 		if (function.jump_site)
-			buffer_add(&survey->functions, &function, sizeof function);
+			LIST_ADD(NULL, &survey->functions, function);
 		else if (function.used)
 			return error_set(error, decoder->image->path, 0,
 					 "cannot redirect %s: it has no room for a jump",
@@ -53,10 +53,8 @@ static bool add_api_functions(struct survey *survey, const struct buffer *routin
 
 static bool imports_runtime(const struct survey *survey)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
-		if (routine_is_named_like_api(functions[index].name))
+	FOR_EACH (function, &survey->functions)
+		if (routine_is_named_like_api(function.name))
 			return true;
 	return false;
 }
@@ -67,27 +65,27 @@ static bool holds_text(const struct image *image, const char *text)
 }
 
 /* If the code shows no cudart, the symbols are those of something that stands in for one. */
-static bool prefer_code(struct buffer *routines, const struct image *image,
+static bool prefer_code(struct routines *routines, const struct image *image,
 			const struct tables *tables, struct error *error)
 {
-	struct buffer from_code = { 0 };
+	struct routines from_code = { 0 };
 
 	if (!routines_from_code(&from_code, image, tables, error))
 		return false;
-	if (from_code.size) {
-		buffer_release(routines);
+	if (from_code.count) {
+		LIST_RELEASE(routines);
 		*routines = from_code;
 	}
 	return true;
 }
 
-static bool find_routines(struct buffer *routines, const struct survey *survey,
+static bool find_routines(struct routines *routines, const struct survey *survey,
 			  const struct image *image, const struct tables *tables,
 			  struct error *error)
 {
 	if (!routines_from_symbols(routines, image, error))
 		return false;
-	if (routines->size && !routines_have_gap(routines))
+	if (routines->count && !routines_have_gap(routines))
 		return true;
 	/* cudart holds the names of its errors, and of the driver that it loads. */
 	if (!holds_text(image, "cudaErrorMissingConfiguration") ||
@@ -95,7 +93,7 @@ static bool find_routines(struct buffer *routines, const struct survey *survey,
 		return true;
 	if (!prefer_code(routines, image, tables, error))
 		return false;
-	return routines->size || imports_runtime(survey) ||
+	return routines->count || imports_runtime(survey) ||
 	       error_set(
 		       error, image->path, 0,
 		       "seems to have a stripped static cudart, but its functions cannot be found");
@@ -104,17 +102,17 @@ static bool find_routines(struct buffer *routines, const struct survey *survey,
 bool survey_static_cudart(struct survey *survey, const struct image *image,
 			  const struct tables *tables, struct error *error)
 {
-	struct buffer routines = { 0 };
+	struct routines routines = { 0 };
 	struct decoder decoder = { 0 };
 	bool done = find_routines(&routines, survey, image, tables, error);
 
-	survey->static_cudart = routines.size;
+	survey->static_cudart = routines.count;
 	done = done && decoder_open(&decoder, image, error);
 	if (done && survey->static_cudart) {
 		routines_mark_used(&routines, &decoder);
 		done = add_api_functions(survey, &routines, &decoder, error);
 	}
 	decoder_close(&decoder);
-	buffer_release(&routines);
+	LIST_RELEASE(&routines);
 	return done;
 }

@@ -2,32 +2,24 @@
 
 #include <string.h>
 
-#include "rewrite/links.h"
-
 void survey_release(struct survey *survey)
 {
-	buffer_release(&survey->libraries);
-	buffer_release(&survey->functions);
-	buffer_release(&survey->modules);
-	buffer_release(&survey->refusals);
-	buffer_release(&survey->kernels);
+	LIST_RELEASE(&survey->libraries);
+	LIST_RELEASE(&survey->functions);
+	LIST_RELEASE(&survey->modules);
+	LIST_RELEASE(&survey->refusals);
+	LIST_RELEASE(&survey->kernels);
 }
 
-void survey_refuse(struct survey *survey, struct image *image, const struct error *reason)
-{
-	survey_refuse_kernel(survey, image, NULL, reason);
-}
-
-void survey_refuse_kernel(struct survey *survey, struct image *image, const char *name,
-			  const struct error *reason)
+void survey_refuse(struct survey *survey, struct image *image, const char *name, const char *reason)
 {
 	struct refused_kernel refusal = {
 		.name = name ? arena_copy(&image->arena, name, strlen(name)) : NULL,
-		.reason = arena_copy(&image->arena, reason->text, strlen(reason->text)),
+		.reason = arena_copy(&image->arena, reason, strlen(reason)),
 	};
 
 	if (refusal.reason)
-		buffer_add(&survey->refusals, &refusal, sizeof refusal);
+		LIST_ADD(NULL, &survey->refusals, refusal);
 	else
 		survey->refusals.failed = true;
 }
@@ -62,9 +54,9 @@ static const struct api_function *find_function(const char *name, uint32_t toolk
 
 void survey_look_up_functions(struct survey *survey)
 {
-	struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
+	struct cuda_function *functions = survey->functions.items;
 
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
+	for (size_t index = 0; index < survey->functions.count; index++)
 		functions[index].api =
 			find_function(functions[index].name, survey->toolkit_version);
 }
@@ -78,11 +70,11 @@ bool survey_failed(const struct survey *survey)
 static bool survey_linked_code(struct survey *survey, struct image *image,
 			       const struct tables *tables, struct error *error)
 {
-	struct buffer links = { 0 };
+	struct link_members links = { 0 };
 	bool done = links_find(&links, image, tables, error) &&
 		    survey_device_code(survey, image, &links, error);
 
-	buffer_release(&links);
+	LIST_RELEASE(&links);
 	return done;
 }
 

@@ -3,7 +3,7 @@
 #define COCL_REWRITE_SURVEY_H
 
 #include "api/table.h"
-#include "rewrite/tables.h"
+#include "rewrite/links.h"
 #include "translate/link.h"
 
 /* One of NVIDIA's libraries, in DT_NEEDED. */
@@ -38,15 +38,13 @@ struct translated_kernel {
 struct survey {
 	uint32_t toolkit_version; /* such as 13000, or 0 */
 	bool static_cudart;
-	bool awaits_device_link; /* an object built with -rdc=true, whose kernels are not known yet
-				  */
+	bool awaits_device_link;    /* an object built with -rdc=true: no kernel is known yet */
 	uint16_t ptx_major_version; /* the highest, or 0 */
-	struct buffer libraries;    /* of struct cuda_library */
-	struct buffer functions;    /* of struct cuda_function */
-	struct buffer modules;	    /* of struct module_source, each once */
-	struct buffer refusals;	    /* of struct refused_kernel */
-	struct buffer kernels;	    /* of struct translated_kernel */
-	size_t translated_count;
+	LIST(struct cuda_library) libraries;
+	LIST(struct cuda_function) functions;
+	LIST(struct module_source) modules; /* each once */
+	LIST(struct refused_kernel) refusals;
+	LIST(struct translated_kernel) kernels;
 };
 
 /* Fill in all but what translation finds. Release the survey whatever the result. */
@@ -54,10 +52,9 @@ bool survey_take(struct survey *survey, struct image *image, const struct tables
 		 struct error *error);
 void survey_release(struct survey *survey);
 
-/* Add a refusal with a copy of the error's text. */
-void survey_refuse(struct survey *survey, struct image *image, const struct error *reason);
-void survey_refuse_kernel(struct survey *survey, struct image *image, const char *name,
-			  const struct error *reason);
+/* Add a refusal with a copy of the reason. NAME is the kernel's, or NULL for a whole module. */
+void survey_refuse(struct survey *survey, struct image *image, const char *name,
+		   const char *reason);
 
 /* The steps of survey_take. */
 void survey_imports(struct survey *survey, const struct tables *tables);
@@ -65,9 +62,8 @@ void survey_imports(struct survey *survey, const struct tables *tables);
 void survey_loaders(struct survey *survey, const struct image *image, const struct tables *tables);
 bool survey_static_cudart(struct survey *survey, const struct image *image,
 			  const struct tables *tables, struct error *error);
-/* LINKS is a buffer of struct link_member. */
-bool survey_device_code(struct survey *survey, struct image *image, const struct buffer *links,
-			struct error *error);
+bool survey_device_code(struct survey *survey, struct image *image,
+			const struct link_members *links, struct error *error);
 void survey_look_up_functions(struct survey *survey);
 
 bool function_is_loader(const struct cuda_function *function);

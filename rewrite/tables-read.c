@@ -105,11 +105,8 @@ bool tables_read(struct tables *tables, const struct image *image, struct error 
 	if (!elf_dynamic_open(&dynamic, image->elf,
 			      reader_over(image->file.data, image->file.size)))
 		return image_damaged(image, "its dynamic section", error);
-	for (int index = 0; index < dynamic.count; index++) {
-		Elf64_Dyn entry = elf_dynamic_entry(&dynamic, index);
-
-		buffer_add(&tables->dynamic, &entry, sizeof entry);
-	}
+	for (int index = 0; index < dynamic.count; index++)
+		LIST_ADD(NULL, &tables->dynamic, elf_dynamic_entry(&dynamic, index));
 	if (tables->dynamic.failed)
 		return image_out_of_memory(image, error);
 	if (!dynamic.entries || is_static_pie(tables, image))

@@ -25,7 +25,7 @@ void tables_release(struct tables *tables)
 {
 	for (int kind = 0; kind < TABLE_COUNT; kind++)
 		buffer_release(&tables->table[kind].bytes);
-	buffer_release(&tables->dynamic);
+	LIST_RELEASE(&tables->dynamic);
 	free(tables->needs.items);
 }
 
@@ -39,10 +39,10 @@ bool tables_failed(const struct tables *tables)
 
 Elf64_Dyn *tables_find_tag(const struct tables *tables, int64_t tag)
 {
-	Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
+	Elf64_Dyn *entries = tables->dynamic.items;
 
 	/* Of repeated tags, the loader keeps the last. */
-	for (size_t index = ITEM_COUNT(Elf64_Dyn, tables->dynamic); index-- > 0;)
+	for (size_t index = tables->dynamic.count; index-- > 0;)
 		if (entries[index].d_tag == tag)
 			return &entries[index];
 	return NULL;
@@ -59,21 +59,21 @@ void tables_set_tag(struct tables *tables, int64_t tag, uint64_t value)
 {
 	Elf64_Dyn *entry = tables_find_tag(tables, tag);
 
-	if (!entry)
-		entry = buffer_extend(&tables->dynamic, sizeof *entry);
 	if (entry)
-		*entry = (Elf64_Dyn){ .d_tag = tag, .d_un.d_val = value };
+		entry->d_un.d_val = value;
+	else
+		LIST_ADD(NULL, &tables->dynamic, (Elf64_Dyn){ .d_tag = tag, .d_un.d_val = value });
 }
 
 void tables_remove_tag(struct tables *tables, int64_t tag)
 {
-	Elf64_Dyn *entries = ITEMS(Elf64_Dyn, tables->dynamic);
+	Elf64_Dyn *entries = tables->dynamic.items;
 	size_t kept = 0;
 
-	for (size_t index = 0; index < ITEM_COUNT(Elf64_Dyn, tables->dynamic); index++)
+	for (size_t index = 0; index < tables->dynamic.count; index++)
 		if (entries[index].d_tag != tag)
 			entries[kept++] = entries[index];
-	buffer_truncate(&tables->dynamic, kept * sizeof *entries);
+	tables->dynamic.count = kept;
 }
 
 const char *tables_string(const struct tables *tables, uint64_t offset)
@@ -94,17 +94,23 @@ uint32_t tables_add_string(struct tables *tables, const char *text)
 
 size_t tables_symbol_count(const struct tables *tables)
 {
-	return ITEM_COUNT(Elf64_Sym, tables->table[TABLE_SYMBOLS].bytes);
+	return tables->table[TABLE_SYMBOLS].bytes.size / sizeof(Elf64_Sym);
 }
 
 Elf64_Sym *tables_symbol(const struct tables *tables, size_t index)
 {
-	return &ITEMS(Elf64_Sym, tables->table[TABLE_SYMBOLS].bytes)[index];
+	return (Elf64_Sym *)tables->table[TABLE_SYMBOLS].bytes.data + index;
 }
 
 Elf64_Versym *tables_symbol_version(const struct tables *tables, size_t index)
 {
-	return &ITEMS(Elf64_Versym, tables->table[TABLE_VERSIONS].bytes)[index];
+	return (Elf64_Versym *)tables->table[TABLE_VERSIONS].bytes.data + index;
+}
+
+Elf64_Rela *tables_relocations(const struct tables *tables, enum table_kind kind, size_t *count)
+{
+	*count = tables->table[kind].bytes.size / sizeof(Elf64_Rela);
+	return (Elf64_Rela *)tables->table[kind].bytes.data;
 }
 
 const char *tables_symbol_library(const struct tables *tables, size_t index)
@@ -131,7 +137,7 @@ uint32_t tables_add_import(struct tables *tables, const char *name, uint16_t ver
 	buffer_add(&tables->table[TABLE_SYMBOLS].bytes, &symbol, sizeof symbol);
 	buffer_add_u16(&tables->table[TABLE_VERSIONS].bytes, version);
 	if (hash->size) {
-		ITEMS(Elf64_Word, *hash)[1]++; /* nchain */
+		((Elf64_Word *)hash->data)[1]++; /* nchain */
 		buffer_add_u32(hash, STN_UNDEF);
 	}
 	return index;

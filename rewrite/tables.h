@@ -2,8 +2,9 @@
 #ifndef COCL_REWRITE_TABLES_H
 #define COCL_REWRITE_TABLES_H
 
+#include "lib/buffer.h"
+#include "lib/list.h"
 #include "rewrite/image.h"
-#include "rewrite/items.h"
 #include "symbols/elf-dynamic.h"
 
 /* A table comes after the one that its section links to. */
@@ -43,7 +44,7 @@ struct table {
 /* Every symbol's name, and every relocation's symbol, is in range. */
 struct tables {
 	struct table table[TABLE_COUNT];
-	struct buffer dynamic; /* of Elf64_Dyn, without the closing DT_NULL */
+	LIST(Elf64_Dyn) dynamic; /* without the closing DT_NULL */
 	struct elf_versions needs;
 	uint16_t last_version; /* the highest version index in use */
 };
@@ -61,6 +62,11 @@ uint64_t tables_tag(const struct tables *tables, int64_t tag);
 void tables_set_tag(struct tables *tables, int64_t tag, uint64_t value);
 void tables_remove_tag(struct tables *tables, int64_t tag);
 
+static inline uint64_t tables_dynamic_size(const struct tables *tables)
+{
+	return tables->dynamic.count * sizeof(Elf64_Dyn);
+}
+
 /* A string of the input, which lives as long as the image. It is "" if OFFSET is out of range. */
 const char *tables_string(const struct tables *tables, uint64_t offset);
 uint32_t tables_add_string(struct tables *tables, const char *text);
@@ -68,6 +74,9 @@ uint32_t tables_add_string(struct tables *tables, const char *text);
 size_t tables_symbol_count(const struct tables *tables);
 Elf64_Sym *tables_symbol(const struct tables *tables, size_t index);
 Elf64_Versym *tables_symbol_version(const struct tables *tables, size_t index);
+
+/* KIND is one of the two tables of relocations. */
+Elf64_Rela *tables_relocations(const struct tables *tables, enum table_kind kind, size_t *count);
 
 /* The library that an import's version names, or NULL. */
 const char *tables_symbol_library(const struct tables *tables, size_t index);

@@ -30,22 +30,19 @@ struct record {
 
 static void encode(const struct plan *plan, enum version version, struct buffer *out)
 {
-	const struct edit *edits = ITEMS(struct edit, plan->edits);
 	size_t start = out->size;
 
 	buffer_add_u64(out, plan->base_size);
 	buffer_add_u64(out, XXH64(plan->base, plan->base_size, 0));
-	for (size_t index = 0; index < ITEM_COUNT(struct edit, plan->edits); index++) {
-		const struct edit *edit = &edits[index];
-
-		if (edit->offset >= plan->base_size)
+	FOR_EACH (edit, &plan->edits) {
+		if (edit.offset >= plan->base_size)
 			continue;
 
-		uint64_t size = MIN(edit->size, plan->base_size - edit->offset);
+		uint64_t size = MIN(edit.size, plan->base_size - edit.offset);
 
-		buffer_add_u64(out, edit->offset);
+		buffer_add_u64(out, edit.offset);
 		buffer_add_u64(out, size);
-		buffer_add(out, plan->base + edit->offset, size);
+		buffer_add(out, plan->base + edit.offset, size);
 	}
 	if (version == VERSION_IN_SEGMENT)
 		buffer_extend(out, SIZES_SIZE);

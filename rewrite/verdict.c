@@ -43,18 +43,15 @@ static void judge_function(struct findings *findings, const struct survey *surve
 
 static void judge(struct findings *findings, const struct survey *survey)
 {
-	const struct cuda_library *libraries = ITEMS(struct cuda_library, survey->libraries);
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-	const struct refused_kernel *refusals = ITEMS(struct refused_kernel, survey->refusals);
 
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_library, survey->libraries); index++)
-		if (!libraries[index].replaced && !libraries[index].dropped)
-			add_finding(findings, libraries[index].soname,
+	FOR_EACH (library, &survey->libraries)
+		if (!library.replaced && !library.dropped)
+			add_finding(findings, library.soname,
 				    "is not supported: the output still needs it");
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
-		judge_function(findings, survey, &functions[index]);
-	for (size_t index = 0; index < ITEM_COUNT(struct refused_kernel, survey->refusals); index++)
-		add_finding(findings, refusals[index].reason, "");
+	FOR_EACH (function, &survey->functions)
+		judge_function(findings, survey, &function);
+	FOR_EACH (refusal, &survey->refusals)
+		add_finding(findings, refusal.reason, "");
 	if (survey->awaits_device_link)
 		add_finding(
 			findings, "code built with -rdc=true",
@@ -71,8 +68,8 @@ void verdict_warn(const struct survey *survey, const char *path,
 
 bool survey_found_cuda(const struct survey *survey)
 {
-	return survey->functions.size || survey->libraries.size || survey->modules.size ||
-	       survey->refusals.size || survey->awaits_device_link;
+	return survey->functions.count || survey->libraries.count || survey->modules.count ||
+	       survey->refusals.count || survey->awaits_device_link;
 }
 
 bool verdict_accept(const struct survey *survey, const char *path,
@@ -82,9 +79,9 @@ bool verdict_accept(const struct survey *survey, const char *path,
 
 	if (options->observe)
 		options->observe(survey, path, options->context);
-	if (survey->refusals.size && !survey->translated_count && !survey->awaits_device_link)
+	if (survey->refusals.count && !survey->kernels.count && !survey->awaits_device_link)
 		return error_set(error, path, 0, "none of its kernels can be translated: %s",
-				 ITEMS(struct refused_kernel, survey->refusals)->reason);
+				 survey->refusals.items[0].reason);
 	if (!survey_found_cuda(survey) && !options->self_contained && !options->leads_to_cuda)
 		return error_set(error, path, 0, "neither holds nor calls CUDA code");
 	if (!options->strict)

@@ -58,8 +58,8 @@ void fuzz_fatbinary(const uint8_t *data, size_t size)
 
 	if (!device_code_find(&code, INPUT_PATH, data, size, &error))
 		return;
-	for (size_t i = 0; i < code.container_count; i++)
-		read_container(&code.containers[i].container);
+	for (size_t i = 0; i < code.containers.count; i++)
+		read_container(&code.containers.items[i].container);
 	if (code.cubin.stored)
 		read_entry(&code.cubin);
 	touch_bytes(code.bundle, code.bundle_size);

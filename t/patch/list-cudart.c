@@ -7,11 +7,9 @@
 
 static void print_survey(const struct survey *survey)
 {
-	const struct cuda_function *functions = ITEMS(struct cuda_function, survey->functions);
-
-	for (size_t index = 0; index < ITEM_COUNT(struct cuda_function, survey->functions); index++)
-		printf("%s %" PRIx64 " %s\n", functions[index].name, functions[index].jump_site,
-		       functions[index].used ? "used" : "unused");
+	FOR_EACH (function, &survey->functions)
+		printf("%s %" PRIx64 " %s\n", function.name, function.jump_site,
+		       function.used ? "used" : "unused");
 	printf("version %" PRIu32 "\n", survey->toolkit_version);
 }
 

@@ -21,6 +21,7 @@ t_patch_list_cudart_LDADD = \
 	rewrite/librewrite.la \
 	symbols/libsymbols.la \
 	translate/libtranslate.la \
+	libfatbin/libfatbin-files.la \
 	libfatbin/libfatbin-core.la \
 	api/libapi.la \
 	lib/libbase.la

@@ -74,6 +74,15 @@ void cli_print_text(FILE *stream, const char *text)
 		fputc(*at < ' ' || *at == 0x7f ? '?' : *at, stream);
 }
 
+void cli_print_between(const char *before, const char *text, const char *after)
+{
+	if (!text)
+		return;
+	fputs(before, stdout);
+	cli_print_text(stdout, text);
+	fputs(after, stdout);
+}
+
 enum exit_status cli_print_json(json_t *value)
 {
 	struct error error;
@@ -107,6 +116,15 @@ json_t *cli_json_text(const char *text)
 	return value;
 }
 
+json_t *cli_json_texts(const char *const *texts, size_t count)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		cli_json_append(&list, cli_json_text(texts[i]));
+	return list;
+}
+
 void cli_json_append(json_t **array, json_t *item)
 {
 	if (json_array_append_new(*array, item) == 0)
@@ -121,9 +139,4 @@ void cli_json_set(json_t **object, const char *key, json_t *item)
 		return;
 	json_decref(*object);
 	*object = NULL;
-}
-
-const char *cli_json_field(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
 }

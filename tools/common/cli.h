@@ -41,6 +41,9 @@ void cli_warn(const struct error *error);
 /* Print text that came from a file, with '?' for each control character. */
 void cli_print_text(FILE *stream, const char *text);
 
+/* Print BEFORE, such a text, and AFTER on stdout; or nothing if the text is NULL. */
+void cli_print_between(const char *before, const char *text, const char *after);
+
 /*
  * Print VALUE and a newline on stdout, and release it. NULL, which Jansson gives when memory runs
  * out, is reported and gives STATUS_FAILED.
@@ -49,13 +52,19 @@ enum exit_status cli_print_json(json_t *value);
 
 /* A JSON string from any bytes. If they are not UTF-8, each is taken as a Latin-1 character. */
 json_t *cli_json_text(const char *text);
+json_t *cli_json_texts(const char *const *texts, size_t count);
 
-/* Add ITEM, and release it. If that fails, as when either is NULL, the whole is released and NULL.
- */
+/* Add ITEM, and release it. If either is NULL, or that fails, the whole is released and NULL. */
 void cli_json_append(json_t **array, json_t *item);
 void cli_json_set(json_t **object, const char *key, json_t *item);
 
-/* The text under KEY, or NULL. */
-const char *cli_json_field(const json_t *object, const char *key);
+/* An array of what DESCRIBE makes of a pointer to each item of LIST, which lib/list.h defines. */
+#define CLI_JSON_LIST(list, describe)                                                 \
+	({                                                                            \
+		json_t *described = json_array();                                     \
+		for (size_t place = 0; place < (list)->count; place++)                \
+			cli_json_append(&described, describe(&(list)->items[place])); \
+		described;                                                            \
+	})
 
 #endif

@@ -11,7 +11,6 @@
 /* The lock of stderr guards it. */
 static struct {
 	bool shown;
-	size_t started;
 	size_t total;
 	char line[256];
 } progress;
@@ -36,37 +35,28 @@ static void draw_line(void)
 	cli_print_text(stderr, progress.line);
 }
 
-void progress_start(size_t total)
+static void progress_start(size_t total)
 {
 	progress.shown = isatty(STDERR_FILENO);
 	progress.total = total;
 }
 
-void progress_end(void)
+static void progress_end(void)
 {
 	erase_line();
 	progress.shown = false;
 }
 
-void progress_step(const char *name)
+static void progress_step(size_t number, const char *name)
 {
 	flockfile(stderr);
-	snprintf(progress.line, sizeof progress.line, "[%zu/%zu] %s", ++progress.started,
-		 progress.total, name);
+	snprintf(progress.line, sizeof progress.line, "[%zu/%zu] %s", number, progress.total, name);
 	erase_line();
 	draw_line();
 	funlockfile(stderr);
 }
 
-void progress_step_to(size_t step, const char *name)
-{
-	flockfile(stderr);
-	progress.started = step - 1;
-	progress_step(name);
-	funlockfile(stderr);
-}
-
-void progress_warn(const struct error *warning)
+static void progress_warn(const struct error *warning)
 {
 	flockfile(stderr);
 	erase_line();
@@ -75,7 +65,7 @@ void progress_warn(const struct error *warning)
 	funlockfile(stderr);
 }
 
-void progress_fail(const struct error *error)
+static void progress_fail(const struct error *error)
 {
 	flockfile(stderr);
 	erase_line();
@@ -83,3 +73,11 @@ void progress_fail(const struct error *error)
 	draw_line();
 	funlockfile(stderr);
 }
+
+const struct reporter progress_reporter = {
+	.warn = progress_warn,
+	.fail = progress_fail,
+	.start = progress_start,
+	.step = progress_step,
+	.end = progress_end,
+};

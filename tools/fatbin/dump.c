@@ -28,7 +28,7 @@ enum exit_status fail_for_lack_of(const struct fatbin_input *input, const char *
 {
 	struct error error;
 
-	if (input->entry_count)
+	if (input->entries.count)
 		error_set(&error, input->path, 0,
 			  "has no %s that matches; --list shows what it has", wanted);
 	else
@@ -40,12 +40,13 @@ enum exit_status fail_for_lack_of(const struct fatbin_input *input, const char *
 static enum exit_status dump_each_ptx(const struct fatbin_input *input, dump_function *dump)
 {
 	enum exit_status worst = STATUS_DONE;
+	struct error error;
 	bool any = false;
 
-	if (!fatbin_input_may_expand(input))
-		return STATUS_FAILED;
-	for (size_t i = 0; i < input->entry_count; i++) {
-		struct ptx_text ptx = { .entry = &input->entries[i] };
+	if (!fatbin_input_may_expand(input, &error))
+		return cli_fail(&error);
+	for (size_t i = 0; i < input->entries.count; i++) {
+		struct ptx_text ptx = { .entry = &input->entries.items[i] };
 
 		if (!ptx.entry->selected)
 			continue;

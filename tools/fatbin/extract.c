@@ -50,7 +50,7 @@ static bool is_written_as_stored(const struct fatbin_entry *entry)
 static void extract_entry(size_t index, void *context)
 {
 	struct extraction *extraction = context;
-	const struct input_entry *entry = &extraction->input->entries[index];
+	const struct input_entry *entry = &extraction->input->entries.items[index];
 	struct error error;
 	char *data;
 	size_t size;
@@ -76,8 +76,8 @@ static void extract_entry(size_t index, void *context)
 
 static bool any_is_selected(const struct fatbin_input *input)
 {
-	for (size_t i = 0; i < input->entry_count; i++)
-		if (input->entries[i].selected)
+	for (size_t i = 0; i < input->entries.count; i++)
+		if (input->entries.items[i].selected)
 			return true;
 	return false;
 }
@@ -89,12 +89,12 @@ enum exit_status extract_entries(const struct fatbin_input *input, const char *f
 
 	if (!any_is_selected(input))
 		return fail_for_lack_of(input, "entry");
-	if (!fatbin_input_may_expand(input))
-		return STATUS_FAILED;
+	if (!fatbin_input_may_expand(input, &error))
+		return cli_fail(&error);
 	if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
 		error_set(&error, folder, errno, "cannot make the folder");
 		return cli_fail(&error);
 	}
-	parallel_for(input->entry_count, THREAD_LIMIT, extract_entry, &extraction);
+	parallel_for(input->entries.count, THREAD_LIMIT, extract_entry, &extraction);
 	return extraction.lost_entry || extraction.cannot_write ? STATUS_FAILED : STATUS_DONE;
 }

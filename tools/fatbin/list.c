@@ -4,6 +4,12 @@
 #include "symbols/demangle.h"
 #include "tools/fatbin/commands.h"
 
+static const char *const kind_names[] = {
+	[DEVICE_KERNEL] = "kernel",
+	[DEVICE_FUNCTION] = "function",
+	[DEVICE_VARIABLE] = "variable",
+};
+
 /* A kernel has an item for each of its variants. One that has any code counts as translated. */
 static uint32_t count_embedded_kernels(const struct bundle *bundle)
 {
@@ -46,10 +52,7 @@ static void print_container(const struct input_container *container, size_t inde
 {
 	printf("container %zu at offset %#" PRIx64 "%s%s", index, container->offset,
 	       container->section ? " in " : "", container->section ? container->section : "");
-	if (container->member->name) {
-		fputs(" of ", stdout);
-		cli_print_text(stdout, container->member->name);
-	}
+	cli_print_between(" of ", container->member->name, "");
 	putchar('\n');
 }
 
@@ -58,13 +61,12 @@ static void print_symbols(const struct entry_symbols *entry, const struct entry_
 	struct arena arena = { 0 };
 
 	for (size_t i = 0; i < entry->count; i++) {
-		const struct device_symbol *symbol = &entry->symbols[i];
+		const struct device_symbol *symbol = &entry->items[i];
 
 		if (!filter_accepts_symbol(filter, symbol))
 			continue;
 		/* A precision of 0 prints nothing for a size of 0. */
-		printf("    %-13s %10.0" PRIu64 " ", device_symbol_kind_name(symbol->kind),
-		       symbol->size);
+		printf("    %-13s %10.0" PRIu64 " ", kind_names[symbol->kind], symbol->size);
 		cli_print_text(stdout, demangle(&arena, symbol->name, DEMANGLE_FULL));
 		putchar('\n');
 	}
@@ -76,20 +78,21 @@ static enum exit_status print_as_text(const struct listing *listing)
 	const struct fatbin_input *input = listing->input;
 	const struct input_entry *last = NULL;
 
-	for (size_t i = 0; i < input->entry_count; i++) {
-		const struct input_entry *entry = &input->entries[i];
+	for (size_t i = 0; i < input->entries.count; i++) {
+		const struct input_entry *entry = &input->entries.items[i];
 
 		if (!entry->selected)
 			continue;
 		if (!last || last->container != entry->container)
-			print_container(&input->containers[entry->container], entry->container);
+			print_container(&input->containers.items[entry->container],
+					entry->container);
 		last = entry;
 		print_entry(&entry->entry, entry->chosen);
 		if (listing->symbols)
 			print_symbols(&listing->symbols[i], listing->filter);
 	}
 	if (!last)
-		puts(input->entry_count ? "no entry matches" : "no device code");
+		puts(input->entries.count ? "no entry matches" : "no device code");
 	if (input->bundle.data)
 		printf("patched by cocl; kernels embedded as OpenCL C: %" PRIu32 "\n",
 		       count_embedded_kernels(&input->bundle));
@@ -102,7 +105,7 @@ static json_t *symbols_json(const struct entry_symbols *entry, const struct entr
 	json_t *symbols = entry->known ? json_array() : json_null();
 
 	for (size_t i = 0; i < entry->count; i++) {
-		const struct device_symbol *symbol = &entry->symbols[i];
+		const struct device_symbol *symbol = &entry->items[i];
 
 		if (!filter_accepts_symbol(filter, symbol))
 			continue;
@@ -111,7 +114,7 @@ static json_t *symbols_json(const struct entry_symbols *entry, const struct entr
 
 		/* clang-format off */
 		cli_json_append(&symbols, json_pack("{ss so so sI}",
-						    "kind", device_symbol_kind_name(symbol->kind),
+						    "kind", kind_names[symbol->kind],
 						    "name", cli_json_text(symbol->name),
 						    "demangled", cli_json_text(demangled),
 						    "size", (json_int_t)MIN(symbol->size, INT64_MAX)));
@@ -123,7 +126,7 @@ static json_t *symbols_json(const struct entry_symbols *entry, const struct entr
 
 static json_t *entry_json(const struct listing *listing, size_t index)
 {
-	const struct input_entry *listed = &listing->input->entries[index];
+	const struct input_entry *listed = &listing->input->entries.items[index];
 	const struct fatbin_entry *entry = &listed->entry;
 	struct entry_names names = entry_names_of(entry);
 	json_t *version = entry->kind == FATBIN_PTX ? json_sprintf("%u.%u", entry->major_version,
@@ -168,17 +171,18 @@ static json_t *containers_json(const struct listing *listing)
 	json_t *containers = json_array();
 	size_t next = 0;
 
-	for (size_t i = 0; i < input->container_count; i++) {
+	for (size_t i = 0; i < input->containers.count; i++) {
 		json_t *entries = json_array();
 
-		for (; next < input->entry_count && input->entries[next].container == i; next++)
-			if (input->entries[next].selected)
+		for (; next < input->entries.count && input->entries.items[next].container == i;
+		     next++)
+			if (input->entries.items[next].selected)
 				cli_json_append(&entries, entry_json(listing, next));
 		if (entries && !json_array_size(entries))
 			json_decref(entries);
 		else
 			cli_json_append(&containers,
-					container_json(&input->containers[i], i, entries));
+					container_json(&input->containers.items[i], i, entries));
 	}
 	return containers;
 }
@@ -208,10 +212,11 @@ enum exit_status list_entries(const struct fatbin_input *input, bool json)
 enum exit_status list_symbols(struct fatbin_input *input, const struct entry_filter *filter,
 			      bool json)
 {
-	struct entry_symbols *symbols = device_symbols_read(input);
+	struct error error;
+	struct entry_symbols *symbols = entry_symbols_read(input, &error);
 	struct listing listing = { input, symbols, filter };
-	enum exit_status status = symbols ? print_listing(&listing, json) : STATUS_FAILED;
+	enum exit_status status = symbols ? print_listing(&listing, json) : cli_fail(&error);
 
-	device_symbols_release(symbols, input);
+	entry_symbols_release(symbols, input);
 	return status;
 }

@@ -1,6 +1,5 @@
 bin_PROGRAMS += tools/cocl-fatbin
 tools_cocl_fatbin_SOURCES = \
-	inventory/entry-filter.c \
 	tools/fatbin/commands.h \
 	tools/fatbin/create.c \
 	tools/fatbin/dump.c \
@@ -11,7 +10,7 @@ tools_cocl_fatbin_SOURCES = \
 	tools/fatbin/sizes.c
 tools_cocl_fatbin_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_fatbin_LDADD = \
-	inventory/libfatbin-input.la \
+	inventory/libcontents.la \
 	tools/libcli.la \
 	symbols/libsymbols.la \
 	translate/libtranslate.la \

@@ -1,5 +1,6 @@
 /* cocl-fatbin: show, unpack and pack the device code of CUDA programs. */
 
+#include "tools/common/progress.h"
 #include "tools/fatbin/commands.h"
 
 /* Above every short option, as getopt_long returns them. */
@@ -97,10 +98,10 @@ static enum exit_status examine(const struct request *request, struct fatbin_inp
 /* A dump takes the chosen PTX of each container, unless --arch asks for another. */
 static void select_for_dump(const struct request *request, struct fatbin_input *input)
 {
-	for (size_t i = 0; i < input->entry_count; i++) {
-		struct input_entry *entry = &input->entries[i];
+	for (size_t i = 0; i < input->entries.count; i++) {
+		struct input_entry *entry = &input->entries.items[i];
 
-		entry->selected = request->filter.architectures.size
+		entry->selected = request->filter.architectures.count
 					  ? entry->entry.kind == FATBIN_PTX
 					  : entry->chosen;
 	}
@@ -108,15 +109,18 @@ static void select_for_dump(const struct request *request, struct fatbin_input *
 
 static enum exit_status examine_file(const struct request *request)
 {
-	enum exit_status status = STATUS_FAILED;
 	struct fatbin_input input;
+	struct error error;
 
-	if (!fatbin_input_open(&input, request->files[0]))
-		return STATUS_FAILED;
+	if (!fatbin_input_open(&input, request->files[0], &progress_reporter, &error))
+		return cli_fail(&error);
 	if (request->action == ACTION_DUMP_PTX || request->action == ACTION_DUMP_OPENCL)
 		select_for_dump(request, &input);
-	if (filter_apply(&request->filter, &input))
-		status = examine(request, &input);
+
+	enum exit_status status = filter_apply(&request->filter, &input, &error)
+					  ? examine(request, &input)
+					  : cli_fail(&error);
+
 	if (input.incomplete)
 		status = STATUS_FAILED;
 	fatbin_input_close(&input);
@@ -173,7 +177,7 @@ static enum exit_status run(struct request *request, int argc, char **argv)
 				return cli_usage_error("'%s' is not ptx, cubin or ltoir", wrong);
 			break;
 		case OPTION_KERNEL:
-			filter_add_kernel(&request->filter, optarg);
+			LIST_ADD(NULL, &request->filter.kernels, optarg);
 			break;
 		default:
 			if (request->action != ACTION_NONE && (int)request->action != option)

@@ -43,10 +43,10 @@ static void fill_table(struct size_table *table, const struct fatbin_input *inpu
 
 	for (size_t i = 0; i < input->file.member_count; i++)
 		table->file_size += input->file.members[i].size;
-	for (size_t i = 0; i < input->entry_count; i++) {
-		const struct fatbin_entry *entry = &input->entries[i].entry;
+	for (size_t i = 0; i < input->entries.count; i++) {
+		const struct fatbin_entry *entry = &input->entries.items[i].entry;
 
-		if (input->entries[i].selected)
+		if (input->entries.items[i].selected)
 			table->rows[count++] = (struct size_row){ entry_names_of(entry), 1,
 								  entry->stored_size, entry->size };
 	}
@@ -101,7 +101,7 @@ static enum exit_status print_as_json(const struct size_table *table, const char
 enum exit_status list_sizes(const struct fatbin_input *input, bool json)
 {
 	struct size_table table = {
-		.rows = calloc(input->entry_count + 1, sizeof *table.rows),
+		.rows = calloc(input->entries.count + 1, sizeof *table.rows),
 		.total.names = { .target = "total", .kind = "" },
 	};
 	struct error error;

@@ -12,7 +12,7 @@ static void print_symbol(const char *before, const char *name, const char *after
 	struct arena arena = { 0 };
 
 	if (name)
-		nm_print_between(before, demangle(&arena, name, DEMANGLE_FULL), after);
+		cli_print_between(before, demangle(&arena, name, DEMANGLE_FULL), after);
 	arena_release(&arena);
 }
 
@@ -41,7 +41,7 @@ static void print_undefined(const struct audit *audit)
 		fputs(heading, stdout);
 		heading = "";
 		print_symbol("  ", symbol->name, "\n");
-		nm_print_between("    needed by ", symbol->first_needer, "");
+		cli_print_between("    needed by ", symbol->first_needer, "");
 		if (symbol->needer_count > 1)
 			printf(" and %zu more", symbol->needer_count - 1);
 		putchar('\n');
@@ -52,8 +52,8 @@ static void print_library(const struct audit *audit, const struct system_library
 {
 	size_t shown = 0;
 
-	nm_print_between("  ", library->flag, "");
-	nm_print_between(" (", library->path, ")\n");
+	cli_print_between("  ", library->flag, "");
+	cli_print_between(" (", library->path, ")\n");
 	for (size_t i = 0; i < audit->undefined.count && shown < EXAMPLE_LIMIT; i++) {
 		if (audit->undefined.items[i].library == library) {
 			print_symbol("    ", audit->undefined.items[i].name, "\n");
@@ -79,8 +79,8 @@ static void print_duplicates(const struct audit *audit)
 	for (size_t i = 0; i < audit->duplicates.count; i++) {
 		print_symbol("  ", audit->duplicates.items[i].name, "\n");
 		for (size_t j = 0; j < audit->duplicates.items[i].definers.count; j++)
-			nm_print_between("    defined by ",
-					 audit->duplicates.items[i].definers.items[j], "\n");
+			cli_print_between("    defined by ",
+					  audit->duplicates.items[i].definers.items[j], "\n");
 	}
 }
 
@@ -91,8 +91,8 @@ static void print_needs_in_cycle(const struct audit *audit, const char *file)
 
 		if (!dependency->is_in_cycle || dependency->from != file)
 			continue;
-		nm_print_between("  ", dependency->from, " needs ");
-		nm_print_between("", dependency->to, "");
+		cli_print_between("  ", dependency->from, " needs ");
+		cli_print_between("", dependency->to, "");
 		print_symbol(", as for ", dependency->example, "\n");
 	}
 }
@@ -124,7 +124,7 @@ static void print_mixes(const struct audit *audit)
 		printf("\nMixed %s:\n", titles[kind]);
 		for (size_t i = 0; i < mix->variant_count; i++) {
 			printf("  %s: ", mix->variants[i].value);
-			nm_print_between("", mix->variants[i].example, "");
+			cli_print_between("", mix->variants[i].example, "");
 			if (mix->variants[i].count > 1)
 				printf(" and %zu more", mix->variants[i].count - 1);
 			print_symbol("\n    seen in ", mix->variants[i].evidence, "");
@@ -142,7 +142,7 @@ static void print_non_pic(const struct audit *audit, enum position position, con
 			continue;
 		fputs(heading, stdout);
 		heading = "";
-		nm_print_between("  ", member->label, ": ");
+		cli_print_between("  ", member->label, ": ");
 		fputs(member->evidence.relocation, stdout);
 		print_symbol(" against ", member->evidence.symbol, "\n");
 	}
@@ -155,8 +155,8 @@ static void print_index_faults(const struct audit *audit)
 	for (size_t i = 0; i < audit->index_faults.count; i++) {
 		const struct index_fault *fault = &audit->index_faults.items[i];
 
-		nm_print_between("  ", fault->file, fault->left_out ? "" : " has no index");
-		nm_print_between(" has an index that leaves out ", fault->left_out, "");
+		cli_print_between("  ", fault->file, fault->left_out ? "" : " has no index");
+		cli_print_between(" has an index that leaves out ", fault->left_out, "");
 		print_word("; run: ranlib ", fault->file);
 		putchar('\n');
 	}

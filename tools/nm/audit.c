@@ -13,10 +13,8 @@ static json_t *demangled(const char *name)
 	return value;
 }
 
-static json_t *describe_undefined(const void *item)
+static json_t *describe_undefined(const struct undefined_symbol *symbol)
 {
-	const struct undefined_symbol *symbol = item;
-
 	/* clang-format off */
 	return json_pack(
 		"{so so so sI so?}",
@@ -28,9 +26,9 @@ static json_t *describe_undefined(const void *item)
 	/* clang-format on */
 }
 
-static json_t *describe_library(const void *item)
+static json_t *describe_library(struct system_library *const *item)
 {
-	const struct system_library *library = *(struct system_library *const *)item;
+	const struct system_library *library = *item;
 
 	/* clang-format off */
 	return json_pack(
@@ -42,23 +40,19 @@ static json_t *describe_library(const void *item)
 	/* clang-format on */
 }
 
-static json_t *describe_duplicate(const void *item)
+static json_t *describe_duplicate(const struct duplicate *duplicate)
 {
-	const struct duplicate *duplicate = item;
-
 	/* clang-format off */
 	return json_pack(
 		"{so so so}",
 		"name", cli_json_text(duplicate->name),
 		"demangled", demangled(duplicate->name),
-		"defined_by", nm_json_texts(duplicate->definers.items, duplicate->definers.count));
+		"defined_by", cli_json_texts(duplicate->definers.items, duplicate->definers.count));
 	/* clang-format on */
 }
 
-static json_t *describe_dependency(const void *item)
+static json_t *describe_dependency(const struct dependency *dependency)
 {
-	const struct dependency *dependency = item;
-
 	/* clang-format off */
 	return json_pack(
 		"{so so sI so sb}",
@@ -70,17 +64,13 @@ static json_t *describe_dependency(const void *item)
 	/* clang-format on */
 }
 
-static json_t *describe_cycle(const void *item)
+static json_t *describe_cycle(const struct words *cycle)
 {
-	const struct words *cycle = item;
-
-	return nm_json_texts(cycle->items, cycle->count);
+	return cli_json_texts(cycle->items, cycle->count);
 }
 
-static json_t *describe_variant(const void *item)
+static json_t *describe_variant(const struct mix_variant *variant)
 {
-	const struct mix_variant *variant = item;
-
 	/* clang-format off */
 	return json_pack(
 		"{ss sI so so?}",
@@ -91,10 +81,8 @@ static json_t *describe_variant(const void *item)
 	/* clang-format on */
 }
 
-static json_t *describe_non_pic(const void *item)
+static json_t *describe_non_pic(const struct non_pic_member *member)
 {
-	const struct non_pic_member *member = item;
-
 	/* clang-format off */
 	return json_pack(
 		"{so sb ss so}",
@@ -105,25 +93,11 @@ static json_t *describe_non_pic(const void *item)
 	/* clang-format on */
 }
 
-static json_t *describe_index_fault(const void *item)
+static json_t *describe_index_fault(const struct index_fault *fault)
 {
-	const struct index_fault *fault = item;
-
 	return json_pack("{so so?}", "file", cli_json_text(fault->file), "left_out",
 			 cli_json_text(fault->left_out));
 }
-
-static json_t *describe_each(const void *items, size_t count, size_t item_size,
-			     json_t *(*describe)(const void *item))
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < count; i++)
-		cli_json_append(&list, describe((const char *)items + i * item_size));
-	return list;
-}
-
-#define DESCRIBE_EACH(items, count, describe) describe_each(items, count, sizeof *(items), describe)
 
 static json_t *describe_mixes(const struct audit *audit)
 {
@@ -141,8 +115,11 @@ static json_t *describe_mixes(const struct audit *audit)
 
 		if (mix->variant_count < 2)
 			continue;
-		json_t *variants =
-			DESCRIBE_EACH(mix->variants, mix->variant_count, describe_variant);
+
+		json_t *variants = json_array();
+
+		for (size_t i = 0; i < mix->variant_count; i++)
+			cli_json_append(&variants, describe_variant(&mix->variants[i]));
 		cli_json_append(&list,
 				json_pack("{ss so}", "kind", keys[kind], "variants", variants));
 	}
@@ -154,17 +131,17 @@ static json_t *describe_audit(const struct audit *audit)
 	/* clang-format off */
 	return json_pack(
 		"{so so so so so so so so so so so}",
-		"files", nm_json_texts(audit->files.items, audit->files.count),
-		"undefined", DESCRIBE_EACH(audit->undefined.items, audit->undefined.count, describe_undefined),
-		"libraries", DESCRIBE_EACH(audit->libraries.items, audit->libraries.count, describe_library),
-		"duplicates", DESCRIBE_EACH(audit->duplicates.items, audit->duplicates.count, describe_duplicate),
-		"dependencies", DESCRIBE_EACH(audit->dependencies.items, audit->dependencies.count, describe_dependency),
-		"cycles", DESCRIBE_EACH(audit->cycles.items, audit->cycles.count, describe_cycle),
-		"link_order", nm_json_texts(audit->order.items, audit->order.count),
+		"files", cli_json_texts(audit->files.items, audit->files.count),
+		"undefined", CLI_JSON_LIST(&audit->undefined, describe_undefined),
+		"libraries", CLI_JSON_LIST(&audit->libraries, describe_library),
+		"duplicates", CLI_JSON_LIST(&audit->duplicates, describe_duplicate),
+		"dependencies", CLI_JSON_LIST(&audit->dependencies, describe_dependency),
+		"cycles", CLI_JSON_LIST(&audit->cycles, describe_cycle),
+		"link_order", cli_json_texts(audit->order.items, audit->order.count),
 		"mixed", describe_mixes(audit),
-		"non_pic", DESCRIBE_EACH(audit->non_pic.items, audit->non_pic.count, describe_non_pic),
-		"missing_index", DESCRIBE_EACH(audit->index_faults.items, audit->index_faults.count, describe_index_fault),
-		"errors", nm_json_texts(audit->errors.items, audit->errors.count));
+		"non_pic", CLI_JSON_LIST(&audit->non_pic, describe_non_pic),
+		"missing_index", CLI_JSON_LIST(&audit->index_faults, describe_index_fault),
+		"errors", cli_json_texts(audit->errors.items, audit->errors.count));
 	/* clang-format on */
 }
 

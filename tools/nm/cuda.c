@@ -2,7 +2,6 @@
 #include "tools/nm/cuda.h"
 
 #include "lib/plugin.h"
-#include "tools/nm/cuda-report.h"
 
 enum exit_status nm_cuda_report(char *const *paths, size_t count, bool json)
 {

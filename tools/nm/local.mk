@@ -5,6 +5,8 @@ tools_cocl_nm_SOURCES = \
 	tools/nm/audit.c \
 	tools/nm/audit.h \
 	tools/nm/commands.h \
+	tools/nm/cuda.c \
+	tools/nm/cuda.h \
 	tools/nm/list.c \
 	tools/nm/main.c \
 	tools/nm/print-gnu.c \
@@ -17,29 +19,19 @@ tools_cocl_nm_SOURCES = \
 	tools/nm/who.c
 tools_cocl_nm_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_nm_LDADD = \
-	tools/libnm-cuda.la \
 	tools/libcli.la \
 	linking/liblinking.la \
 	symbols/libsurvey.la \
 	symbols/libsymbols.la \
 	lib/libbase.la
 
-# cocl-nm --cuda: a stub, to link before tools/libcli.la and lib/libplugin.la, and what it loads.
-noinst_LTLIBRARIES += tools/libnm-cuda.la
-tools_libnm_cuda_la_SOURCES = \
-	tools/nm/cuda.c \
-	tools/nm/cuda.h
-tools_libnm_cuda_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
+# What cocl-nm --cuda loads.
 pkglib_LTLIBRARIES += tools/cocl-nm-cuda.la
-tools_cocl_nm_cuda_la_SOURCES = \
-	inventory/unit-device.c \
-	inventory/unit-functions.c \
-	tools/nm/cuda-report.c \
-	tools/nm/cuda-report.h
-tools_cocl_nm_cuda_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(JANSSON_CFLAGS)
+tools_cocl_nm_cuda_la_SOURCES = tools/nm/cuda-report.c
+tools_cocl_nm_cuda_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_nm_cuda_la_LDFLAGS = -module -avoid-version
 tools_cocl_nm_cuda_la_LIBADD = \
-	inventory/libfatbin-input.la \
+	inventory/libcontents.la \
 	tools/libcli.la \
 	rewrite/librewrite.la \
 	symbols/libsymbols.la \

@@ -21,16 +21,16 @@ static void print_name(const struct sighting *sighting)
 {
 	cli_print_text(stdout, sighting->demangled);
 	if (strcmp(sighting->demangled, sighting->name) != 0)
-		nm_print_between("  [", sighting->name, "]");
+		cli_print_between("  [", sighting->name, "]");
 }
 
 static void print_place(const struct sighting *sighting)
 {
 	printf("  %s %c ", sighting->is_definition ? "defined by" : "needed by ", sighting->letter);
 	cli_print_text(stdout, sighting->file);
-	nm_print_between("(", sighting->member, ")");
-	nm_print_between(" for ", sighting->architecture, "");
-	nm_print_between(sighting->is_default_version ? " @@" : " @", sighting->version, "");
+	cli_print_between("(", sighting->member, ")");
+	cli_print_between(" for ", sighting->architecture, "");
+	cli_print_between(sighting->is_default_version ? " @@" : " @", sighting->version, "");
 	puts(sighting->is_definition && sighting->is_local ? ", but only for its own use" : "");
 }
 
@@ -46,7 +46,7 @@ static void print_text(const struct who_answer *answer, const char *wanted)
 		print_place(sighting);
 	}
 	if (answer->sighting_count == 0) {
-		nm_print_between("Nobody defines or needs ", wanted, "");
+		cli_print_between("Nobody defines or needs ", wanted, "");
 		printf(" (objects searched: %zu).\n", answer->object_count);
 	}
 	if (answer->near_miss_count > 0)
@@ -98,7 +98,7 @@ static json_t *describe_answer(const struct who_answer *answer, const char *want
 		"defines", describe_all(answer->sightings, answer->sighting_count, true),
 		"needs", describe_all(answer->sightings, answer->sighting_count, false),
 		"near_misses", describe_all(answer->near_misses, answer->near_miss_count, true),
-		"errors", nm_json_texts(answer->errors, answer->error_count));
+		"errors", cli_json_texts(answer->errors, answer->error_count));
 	/* clang-format on */
 }
 

@@ -1,20 +1,13 @@
 /* cocl-patch: make a prebuilt CUDA program run on OpenCL. */
-#include <errno.h>
-#include <limits.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "api/table.h"
 #include "deploy/compilers.h"
+#include "deploy/deploy.h"
+#include "deploy/search-path.h"
 #include "deploy/staging.h"
-#include "inventory/needs.h"
-#include "inventory/tree.h"
-#include "lib/buffer.h"
-#include "lib/installation.h"
-#include "rewrite/triage.h"
-#include "rewrite/verdict.h"
+#include "inventory/paths.h"
+#include "rewrite/rewrite.h"
+#include "tools/common/progress.h"
 #include "tools/patch/report.h"
 
 static const char help[] =
@@ -76,107 +69,90 @@ struct request {
 	bool strict;
 };
 
-static bool add_search_folder(struct buffer *path, const char *folder, struct error *error)
+static enum exit_status check(const struct request *request, const struct deploy_options *options)
 {
-	if (strpbrk(folder, ":$"))
-		return error_set(
-			error, folder, 0,
-			"the loader cannot find libcocl in a folder with ':' or '$' in its name");
-	buffer_printf(path, "%s%s", path->size ? ":" : "", folder);
-	return !path->failed || error_set(error, NULL, ENOMEM, "cannot go on");
-}
-
-/*
- * Any library in a folder on the path could take the place of the one that the file found before.
- * So an installation has links to ours in a folder of its own.
- */
-static bool make_search_path(struct buffer *path, struct error *error)
-{
-	char *nearby = installation_find(API_SONAME, "runtime", PACKAGE);
-	char configured[PATH_MAX];
-
-	snprintf(configured, sizeof configured, "%s/" PACKAGE, configured_library_folder);
-
-	bool is_elsewhere = nearby && strcmp(nearby, configured) != 0;
-	bool done = (!is_elsewhere || add_search_folder(path, nearby, error)) &&
-		    add_search_folder(path, configured, error);
-
-	free(nearby);
-	return done;
-}
-
-static void note_lack_of_cuda(const struct survey *survey, const char *path, void *lacks_cuda)
-{
-	(void)path;
-	*(bool *)lacks_cuda = !survey_found_cuda(survey);
-}
-
-static void point_to_library(const char *input, struct error *refusal)
-{
-	struct needs needs = needs_find(input, library_is_cudas);
-	const char *library = needs_take_unpatched(&needs);
-
-	if (library)
-		error_set(refusal, NULL, 0, "%s, but its library %s seems to: use --bundle",
-			  refusal->text, library);
-}
-
-static enum exit_status patch_file(const char *input, const char *output,
-				   struct rewrite_options options)
-{
-	bool lacks_cuda = false;
+	enum exit_status status = STATUS_DONE;
+	struct check result;
 	struct error error;
 
-	options.observe = note_lack_of_cuda;
-	options.context = &lacks_cuda;
-	if (rewrite_patch(input, output, &options, &error)) {
-		needs_warn_of_unpatched(output, NULL);
-		return STATUS_DONE;
-	}
-	if (lacks_cuda)
-		point_to_library(input, &error);
-	return cli_fail(&error);
+	if (!check_input(&result, request->input, options->search_path, options->reporter, &error))
+		status = cli_fail(&error);
+	else if (request->json)
+		status = cli_print_json(report_json(&result, request->input));
+	else
+		report_print(&result, request->input);
+	arena_release(&result.arena);
+	return status == STATUS_DONE && result.outlook > OUTLOOK_RUNS ? STATUS_FINDINGS : status;
 }
 
-static enum exit_status act(const struct request *request, const struct rewrite_options *options)
+static enum exit_status copy_folder(const struct request *request,
+				    const struct deploy_options *options)
+{
+	bool undoes = request->action == ACTION_UNDO;
+	size_t counts[FILE_OUTCOME_COUNT];
+	struct error error;
+
+	if (!(undoes ? deploy_undo_folder : deploy_folder)(request->input, request->output, options,
+							   counts, &error))
+		return cli_fail(&error);
+	cli_print_text(stdout, request->output);
+	printf(": %zu %s; copied as they are: %zu refused, %zu of NVIDIA's own, %zu others\n",
+	       counts[FILE_CHANGED], undoes ? "undone" : "patched", counts[FILE_REFUSED],
+	       counts[FILE_NVIDIAS], counts[FILE_OTHER]);
+	return counts[FILE_REFUSED] ? STATUS_FINDINGS : STATUS_DONE;
+}
+
+static enum exit_status act(const struct request *request, const struct deploy_options *options)
 {
 	const char *input = request->input;
 	const char *output = request->output;
 	struct error error;
+	bool done;
 
-	switch (request->action) {
-	case ACTION_BUNDLE:
-		return make_bundle(input, output, options);
-	case ACTION_CHECK:
-		return check_input(input, options, request->json);
-	case ACTION_UNDO:
-		if (path_is_folder(input))
-			return undo_folder(input, output, options);
-		return rewrite_undo(input, output, options, &error) ? STATUS_DONE
-								    : cli_fail(&error);
-	default:
-		if (path_is_folder(input))
-			return patch_folder(input, output, options);
-		return patch_file(input, output, *options);
-	}
+	if (request->action == ACTION_CHECK)
+		return check(request, options);
+	if (request->action == ACTION_BUNDLE)
+		done = deploy_bundle(input, output, options, &error);
+	else if (path_is_folder(input))
+		return copy_folder(request, options);
+	else if (request->action == ACTION_UNDO)
+		done = rewrite_undo(input, output, &(struct rewrite_options){ .warn = cli_warn },
+				    &error);
+	else
+		done = deploy_file(input, output, options, &error);
+	return done ? STATUS_DONE : cli_fail(&error);
 }
 
-/* The device comes first: once the output is written, the status can no longer say that nothing
- * was. */
+static enum exit_status precompile(const char *input, bool only_patched,
+				   const struct deploy_options *options, const char *device)
+{
+	struct precompilation result;
+	struct error error;
+
+	if (!deploy_precompile(input, only_patched, options, &result, &error))
+		return cli_fail(&error);
+	cli_print_text(stdout, input);
+	cli_print_between(": kernels for ", device, ": ");
+	printf("%zu compiled, %zu unsupported, %zu failed\n", result.compiled, result.unsupported,
+	       result.failed);
+	return result.failed || result.missed_a_file ? STATUS_FINDINGS : STATUS_DONE;
+}
+
+/* The device comes first: once there is an output, the status cannot say that none was written. */
 static enum exit_status act_and_precompile(const struct request *request,
-					   const struct rewrite_options *options)
+					   const struct deploy_options *options)
 {
 	char device[DEVICE_NAME_SIZE];
 
-	if (!compilers_probe(options->search_path, device))
+	if (!compilers_probe(options, device))
 		return STATUS_FAILED;
 	if (!request->output)
-		return precompile_input(request->input, false, options->search_path, device);
+		return precompile(request->input, false, options, device);
 
 	enum exit_status status = act(request, options);
 
 	if (status == STATUS_FAILED ||
-	    precompile_input(request->output, true, options->search_path, device) == STATUS_DONE)
+	    precompile(request->output, true, options, device) == STATUS_DONE)
 		return status;
 	return STATUS_FINDINGS;
 }
@@ -205,7 +181,8 @@ static const char *find_misuse(const struct request *request)
 
 static enum exit_status serve(const struct request *request)
 {
-	struct rewrite_options options = { .strict = request->strict, .warn = cli_warn };
+	struct deploy_options options = { .strict = request->strict,
+					  .reporter = &progress_reporter };
 	const char *misuse = find_misuse(request);
 	struct buffer search_path = { 0 };
 	enum exit_status status;
@@ -214,7 +191,7 @@ static enum exit_status serve(const struct request *request)
 	if (misuse)
 		return cli_usage_error("%s", misuse);
 
-	bool ready = request->action == ACTION_UNDO || make_search_path(&search_path, &error);
+	bool ready = request->action == ACTION_UNDO || search_path_make(&search_path, &error);
 
 	options.search_path = search_path.data;
 	if (!ready)

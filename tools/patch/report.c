@@ -1,140 +1,158 @@
-/* The report of cocl-patch --check, as text. */
-#include <string.h>
-
 #include "tools/patch/report.h"
 
-static bool is_set(const json_t *object, const char *key)
-{
-	return json_is_true(json_object_get(object, key));
-}
+#include <string.h>
 
-/* A line under an item. */
-static void print_remark(const char *lead, const char *text)
-{
-	printf("      %s", lead);
-	cli_print_text(stdout, text);
-	putchar('\n');
-}
+#define TOOLKIT_FORMAT "%u.%u"
+#define TOOLKIT_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
-/* The variants of the thread form are mostly refused for one reason, which is given once. */
-static void print_fallbacks(const json_t *fallbacks)
+static const struct {
+	const char *name;
+	const char *meaning;
+} outlooks[] = {
+	[OUTLOOK_NO_CUDA] = { "no-cuda", "uses no CUDA, so there is nothing to patch" },
+	[OUTLOOK_RUNS] = { "runs", "will run" },
+	[OUTLOOK_PARTLY] = { "partly", "will run unless it reaches something unsupported" },
+	[OUTLOOK_UNKNOWN] = { "unknown", "may not run: a part of it could not be checked" },
+	[OUTLOOK_FAILS] = { "fails", "will not run" },
+};
+
+static void print_item(const struct checked_item *item, const char *kind)
 {
+	const char *name = item->demangled ? item->demangled : item->name;
 	const char *last = "";
 
-	for (size_t i = 0; i < json_array_size(fallbacks); i++) {
-		const char *reason = cli_json_field(json_array_get(fallbacks, i), "reason");
-
-		if (strcmp(reason, last) != 0)
-			print_remark("on a GPU it may fall back to the slower block form: ",
-				     reason);
-		last = reason;
+	printf("  %-8s  %-11s  ", kind, api_support_name(item->support));
+	cli_print_between("", name ? name : "(a whole module)", "\n");
+	cli_print_between("      ", item->reason, "\n");
+	/* The variants of the thread form are mostly refused for one reason, which is given once.
+	 */
+	FOR_EACH (fallback, &item->fallbacks) {
+		if (strcmp(fallback.reason, last) != 0)
+			cli_print_between(
+				"      on a GPU it may fall back to the slower block form: ",
+				fallback.reason, "\n");
+		last = fallback.reason;
 	}
-}
-
-static void print_item(const json_t *item, const char *kind)
-{
-	const char *support = cli_json_field(item, "support");
-	const char *name = cli_json_field(item, "demangled");
-	const char *reason = cli_json_field(item, "reason");
-
-	if (!support)
-		support = is_set(item, "supported") ? "supported" : "unsupported";
-	if (!name)
-		name = cli_json_field(item, "name");
-	printf("  %-8s  %-11s  ", kind, support);
-	cli_print_text(stdout, name ? name : "(a whole module)");
-	putchar('\n');
-	if (reason)
-		print_remark("", reason);
-	print_fallbacks(json_object_get(item, "fallbacks"));
 }
 
 /* Returns how many are unsupported. */
-static size_t print_items(const json_t *file, const char *part, const char *kind)
+static size_t print_items(const struct checked_items *items, const char *kind)
 {
-	const json_t *items = json_object_get(file, part);
 	size_t unsupported = 0;
 
-	for (size_t i = 0; i < json_array_size(items); i++) {
-		print_item(json_array_get(items, i), kind);
-		unsupported += !is_set(json_array_get(items, i), "supported");
+	FOR_EACH (item, items) {
+		print_item(&item, kind);
+		unsupported += item.support == API_UNSUPPORTED;
 	}
 	return unsupported;
 }
 
-static size_t print_file(const json_t *file)
+static size_t print_file(const struct checked_file *file)
 {
-	const char *toolkit = cli_json_field(file, "toolkit");
-	const char *refusal = cli_json_field(file, "refusal");
 	size_t unsupported = 0;
 
-	cli_print_text(stdout, cli_json_field(file, "file"));
-	printf(": CUDA%s%s%s%s\n", toolkit ? " " : "", toolkit ? toolkit : "",
-	       is_set(file, "static_cudart") ? ", static cudart" : "",
-	       is_set(file, "patched") ? ", already patched" : "");
-	unsupported += print_items(file, "libraries", "library");
-	unsupported += print_items(file, "functions", "function");
-	unsupported += print_items(file, "kernels", "kernel");
-	if (is_set(file, "awaits_device_link"))
+	cli_print_between("", file->path, ": CUDA");
+	if (file->toolkit_version)
+		printf(" " TOOLKIT_FORMAT, TOOLKIT_PARTS(file->toolkit_version));
+	printf("%s%s\n", file->static_cudart ? ", static cudart" : "",
+	       file->is_patched ? ", already patched" : "");
+	unsupported += print_items(&file->libraries, "library");
+	unsupported += print_items(&file->functions, "function");
+	unsupported += print_items(&file->kernels, "kernel");
+	if (file->awaits_device_link)
 		puts("  built with -rdc=true: link it, then check the result");
-	if (refusal)
-		printf("  refused: %s\n", refusal);
+	cli_print_between("  refused: ", file->refusal, "\n");
 	return unsupported;
 }
 
-static void print_missing(const json_t *library)
+void report_print(const struct check *check, const char *input)
 {
-	cli_print_text(stdout, cli_json_field(library, "name"));
-	fputs(": not found; needed by ", stdout);
-	cli_print_text(stdout, cli_json_field(library, "needed_by"));
-	puts("; name its folder in LD_LIBRARY_PATH");
-}
-
-static const char *explain_verdict(const char *verdict)
-{
-	static const char *const meanings[][2] = {
-		{ "no-cuda", "uses no CUDA, so there is nothing to patch" },
-		{ "runs", "will run" },
-		{ "partly", "will run unless it reaches something unsupported" },
-		{ "unknown", "may not run: a part of it could not be checked" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++)
-		if (strcmp(verdict, meanings[i][0]) == 0)
-			return meanings[i][1];
-	return "will not run";
-}
-
-/* Patching the input alone would leave these as they are. */
-static size_t count_other_unpatched(const json_t *files, const char *input)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < json_array_size(files); i++) {
-		const json_t *file = json_array_get(files, i);
-
-		count += !is_set(file, "patched") &&
-			 strcmp(cli_json_field(file, "file"), input) != 0;
-	}
-	return count;
-}
-
-void check_print(const json_t *report)
-{
-	const json_t *files = json_object_get(report, "files");
-	const json_t *missing = json_object_get(report, "missing_libraries");
-	const char *input = cli_json_field(report, "input");
+	bool has_other_unpatched = false; /* which patching the input alone would leave as it is */
 	size_t unsupported = 0;
 
-	for (size_t i = 0; i < json_array_size(files); i++)
-		unsupported += print_file(json_array_get(files, i));
-	for (size_t i = 0; i < json_array_size(missing); i++)
-		print_missing(json_array_get(missing, i));
-	if (count_other_unpatched(files, input))
+	FOR_EACH (file, &check->files) {
+		unsupported += print_file(&file);
+		has_other_unpatched |= !file.is_patched && strcmp(file.path, input) != 0;
+	}
+	FOR_EACH (library, &check->missing) {
+		cli_print_between("", library.name, ": not found; ");
+		cli_print_between("needed by ", library.needed_by,
+				  "; name its folder in LD_LIBRARY_PATH\n");
+	}
+	if (has_other_unpatched)
 		puts("Each file above must be patched: use --bundle, or patch a whole folder.");
 	cli_print_text(stdout, input);
-	printf(": %s", explain_verdict(cli_json_field(report, "verdict")));
+	printf(": %s", outlooks[check->outlook].meaning);
 	if (unsupported)
 		printf(" (%zu unsupported)", unsupported);
 	putchar('\n');
+}
+
+static json_t *library_json(const struct checked_item *library)
+{
+	return json_pack("{so sb ss?}", "name", cli_json_text(library->name), "supported",
+			 library->support != API_UNSUPPORTED, "reason", library->reason);
+}
+
+static json_t *function_json(const struct checked_item *function)
+{
+	return json_pack("{so sb ss ss?}", "name", cli_json_text(function->name), "supported",
+			 function->support != API_UNSUPPORTED, "support",
+			 api_support_name(function->support), "reason", function->reason);
+}
+
+static json_t *fallback_json(const struct fallback *fallback)
+{
+	return json_pack("{ss so}", "variant", fallback->variant, "reason",
+			 cli_json_text(fallback->reason));
+}
+
+static json_t *kernel_json(const struct checked_item *kernel)
+{
+	/* clang-format off */
+	return json_pack("{so? so? sb so? so}",
+			 "name", cli_json_text(kernel->name),
+			 "demangled", cli_json_text(kernel->demangled),
+			 "supported", kernel->support != API_UNSUPPORTED,
+			 "reason", cli_json_text(kernel->reason),
+			 "fallbacks", CLI_JSON_LIST(&kernel->fallbacks, fallback_json));
+	/* clang-format on */
+}
+
+static json_t *file_json(const struct checked_file *file)
+{
+	uint32_t version = file->toolkit_version;
+	json_t *toolkit =
+		version ? json_sprintf(TOOLKIT_FORMAT, TOOLKIT_PARTS(version)) : json_null();
+
+	/* clang-format off */
+	return json_pack("{so ss so? sb sb sb so so so so}",
+			 "file", cli_json_text(file->path),
+			 "verdict", outlooks[file->outlook].name,
+			 "refusal", cli_json_text(file->refusal),
+			 "patched", file->is_patched,
+			 "awaits_device_link", file->awaits_device_link,
+			 "static_cudart", file->static_cudart,
+			 "toolkit", toolkit,
+			 "libraries", CLI_JSON_LIST(&file->libraries, library_json),
+			 "functions", CLI_JSON_LIST(&file->functions, function_json),
+			 "kernels", CLI_JSON_LIST(&file->kernels, kernel_json));
+	/* clang-format on */
+}
+
+static json_t *missing_json(const struct need *need)
+{
+	return json_pack("{so so}", "name", cli_json_text(need->name), "needed_by",
+			 cli_json_text(need->needed_by));
+}
+
+json_t *report_json(const struct check *check, const char *input)
+{
+	/* clang-format off */
+	return json_pack("{so ss so so}",
+			 "input", cli_json_text(input),
+			 "verdict", outlooks[check->outlook].name,
+			 "files", CLI_JSON_LIST(&check->files, file_json),
+			 "missing_libraries", CLI_JSON_LIST(&check->missing, missing_json));
+	/* clang-format on */
 }
