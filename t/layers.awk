@@ -34,8 +34,8 @@ function is_allowed(file, what, source,    row) {
 	if (row == "runtime/" && row_of(source) == row)
 		return top(file, 2) in layers && top(source, 2) in layers &&
 		       layers[top(source, 2)] <= layers[top(file, 2)]
-	# Like any program, a stand-in may call the runtime API.
-	if (file ~ /^libraries\// && what ~ /^cuda[A-Z]/)
+	# Like any patched program, a stand-in may call what cudart/ exports.
+	if (file ~ /^libraries\// && source ~ /^runtime\/cudart\// && what ~ /^(cuda|cocl)[A-Z]/)
 		return 1
 	return folder_of(source) == folder_of(file) || source ~ /^lib\// ||
 	       (row, top(source, 1)) in may_use || (row, top(source, 2)) in may_use

@@ -8,6 +8,7 @@
 
 #include "api/cuda-types.h"
 #include "runtime/base/unsupported.h"
+#include "runtime/cudart/error.h"
 #include "runtime/workarounds/shutdown.h"
 
 /* Begin the definition of an export. */
@@ -75,22 +76,5 @@ static inline void api_restore_cancellation(const int *state)
 #define IGNORED __attribute__((unused))
 
 #define OR_DEFAULT(stream) ((stream) ? (stream) : default_stream)
-
-/* What the driver API must know of the runtime's use. */
-struct api_thread {
-	unsigned int
-		driver_calls; /* in progress: the runtime calls that they make leave no trace */
-	bool has_called;
-};
-
-extern _Thread_local struct api_thread api_thread;
-extern atomic_bool api_was_called; /* by any thread */
-
-/* Trace the call, keep a failure as the thread's last error, and return STATUS. */
-cudaError_t api_return(const char *name, cudaError_t status);
-void api_forget_last_error(void);
-
-/* A launch's STATUS, as the toolkit that built the kernel STUB would give it. */
-cudaError_t api_kernel_status(const void *stub, cudaError_t status);
 
 #endif

@@ -6,6 +6,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/cudart/copy.c \
 	runtime/cudart/device.c \
 	runtime/cudart/error.c \
+	runtime/cudart/error.h \
 	runtime/cudart/export.h \
 	runtime/cudart/function.c \
 	runtime/cudart/graph-launch.c \
