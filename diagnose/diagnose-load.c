@@ -6,12 +6,6 @@
 
 #define LOADER_VARIABLES "LD_LIBRARY_PATH=* LD_PRELOAD=*"
 
-static bool is_loadable(const struct binary *binary)
-{
-	return binary &&
-	       (binary->content == CONTENT_SHARED || binary->content == CONTENT_EXECUTABLE);
-}
-
 static struct nearby *places_near(const struct address_space *space)
 {
 	struct nearby *nearby = ZONE_NEW(struct nearby);
@@ -111,7 +105,7 @@ bool diagnose_binary(struct diagnosis *diagnosis, const char *path, struct error
 		       error_set(error, path, 0, "cannot read");
 	if (binary->content == CONTENT_UNKNOWN && binary_unit(binary)->problem)
 		return error_set(error, NULL, 0, "%s", binary_unit(binary)->problem);
-	if (!is_loadable(binary))
+	if (!binary_is_loadable(binary))
 		return error_set(error, path, 0, "not an ELF program or shared library");
 
 	struct load_inquiry inquiry = correct_until_loaded(diagnosis, &command, &settings);
@@ -135,10 +129,10 @@ static const char *find_program(const struct command *command, const struct symp
 				  strstr(symptom->line, "symbol lookup") ||
 				  symptom->type == SYMPTOM_LOAD_VERSION;
 
-		if (is_loaders && named && is_loadable(binary_open(named)))
+		if (is_loaders && named && binary_is_loadable(binary_open(named)))
 			return named;
 	}
-	return path && is_loadable(binary_open(path)) ? path : NULL;
+	return path && binary_is_loadable(binary_open(path)) ? path : NULL;
 }
 
 /* The libraries that the program opens itself: those named in its arguments or its data. */
@@ -148,11 +142,12 @@ static struct words find_plugins(const struct command *command, struct binary *p
 	struct words plugins = { 0 };
 
 	FOR_EACH (word, &command->typed)
-		if (text_fits(word, "*/*.so */*.so.[0-9]*") && is_loadable(binary_open(word)))
+		if (text_fits(word, "*/*.so */*.so.[0-9]*") &&
+		    binary_is_loadable(binary_open(word)))
 			ZONE_ADD(&plugins, word);
 	for (const char *text; (text = reader_text(&data));)
 		if (strstr(text, ".so") && text_fits(text, "*/*.so */*.so.[0-9]*") &&
-		    is_loadable(binary_open(text)))
+		    binary_is_loadable(binary_open(text)))
 			ZONE_ADD(&plugins, text);
 	return plugins;
 }

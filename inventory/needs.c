@@ -24,11 +24,6 @@ static bool lies_behind(const struct module *module, bool (*is_boundary)(const c
 	return false;
 }
 
-static bool is_loadable(const struct binary *file)
-{
-	return file && (file->content == CONTENT_SHARED || file->content == CONTENT_EXECUTABLE);
-}
-
 /* Many files need one library, and its triage reads all of it. */
 static bool is_unpatched(struct needs_finder *finder, const char *real_path)
 {
@@ -44,7 +39,7 @@ static bool answer(void *data, UNUSED struct error *error)
 					  .library_path = getenv("LD_LIBRARY_PATH") };
 	struct binary *file = binary_open(question->path);
 
-	if (!is_loadable(file))
+	if (!binary_is_loadable(file))
 		return true;
 
 	const struct address_space *space = loader_load(file, &settings);

@@ -172,6 +172,12 @@ void binary_forget_paths(void)
 	open_binaries()->by_path = (struct map){ 0 };
 }
 
+bool binary_is_loadable(const struct binary *binary)
+{
+	return binary &&
+	       (binary->content == CONTENT_SHARED || binary->content == CONTENT_EXECUTABLE);
+}
+
 struct dynamic_facts binary_dynamic_facts(struct binary *binary)
 {
 	return member_dynamic_facts(unit_member(binary_unit(binary)));

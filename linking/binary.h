@@ -113,6 +113,9 @@ bool symbol_is_strong_export(const struct symbol *symbol);
 bool symbol_is_strong_import(const struct symbol *symbol);
 bool symbol_is_hidden(const struct symbol *symbol);
 
+/* It is a program or a shared library. BINARY may be NULL. */
+bool binary_is_loadable(const struct binary *binary);
+
 /* As member_dynamic_facts and member_section. */
 struct dynamic_facts binary_dynamic_facts(struct binary *binary);
 struct reader unit_section(const struct unit *unit, const char *patterns);
