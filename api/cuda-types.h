@@ -11,9 +11,21 @@ typedef enum {
 #undef CUDA_ERROR
 } cudaError_t;
 
+/* Return at once if CALL fails. Only for functions that hold nothing to release. */
+#define TRY(call)                           \
+	do {                                \
+		cudaError_t tried = (call); \
+                                            \
+		if (tried != cudaSuccess)   \
+			return tried;       \
+	} while (0)
+
 /* Handles are never followed: they are looked up first. */
 typedef struct cuda_stream *cudaStream_t;
 typedef struct cuda_event *cudaEvent_t;
+
+typedef void (*cudaHostFn_t)(void *data);
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
 
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
@@ -103,6 +115,75 @@ enum cudaLimit {
 	cudaLimitMaxL2FetchGranularity,
 	cudaLimitPersistingL2CacheSize,
 	CUDA_LIMIT_COUNT
+};
+
+enum cudaStreamCaptureMode {
+	cudaStreamCaptureModeGlobal,
+	cudaStreamCaptureModeThreadLocal,
+	cudaStreamCaptureModeRelaxed,
+};
+
+enum cudaStreamCaptureStatus {
+	cudaStreamCaptureStatusNone,
+	cudaStreamCaptureStatusActive,
+	cudaStreamCaptureStatusInvalidated,
+};
+
+enum cudaGraphNodeType {
+	cudaGraphNodeTypeKernel,
+	cudaGraphNodeTypeMemcpy,
+	cudaGraphNodeTypeMemset,
+	cudaGraphNodeTypeHost,
+	cudaGraphNodeTypeGraph,
+	cudaGraphNodeTypeEmpty,
+	cudaGraphNodeTypeWaitEvent,
+	cudaGraphNodeTypeEventRecord,
+	cudaGraphNodeTypeMemAlloc = 10,
+	cudaGraphNodeTypeMemFree,
+	cudaGraphNodeTypeConditional = 13,
+};
+
+enum cudaGraphExecUpdateResult {
+	cudaGraphExecUpdateSuccess,
+	cudaGraphExecUpdateError,
+	cudaGraphExecUpdateErrorTopologyChanged,
+	cudaGraphExecUpdateErrorNodeTypeChanged,
+};
+
+enum cudaMemPoolAttr {
+	cudaMemPoolReuseFollowEventDependencies = 1,
+	cudaMemPoolReuseAllowOpportunistic,
+	cudaMemPoolReuseAllowInternalDependencies,
+	cudaMemPoolAttrReleaseThreshold,
+	cudaMemPoolAttrReservedMemCurrent,
+	cudaMemPoolAttrReservedMemHigh,
+	cudaMemPoolAttrUsedMemCurrent,
+	cudaMemPoolAttrUsedMemHigh,
+	POOL_ATTRIBUTE_END
+};
+
+enum cudaMemAccessFlags {
+	ACCESS_NONE = 0,
+	ACCESS_READ_WRITE = 3,
+};
+
+enum cudaMemRangeAttribute {
+	cudaMemRangeAttributeReadMostly = 1,
+	cudaMemRangeAttributePreferredLocation,
+	cudaMemRangeAttributeAccessedBy,
+	cudaMemRangeAttributeLastPrefetchLocation,
+	cudaMemRangeAttributePreferredLocationType,
+	cudaMemRangeAttributePreferredLocationId,
+	cudaMemRangeAttributeLastPrefetchLocationType,
+	cudaMemRangeAttributeLastPrefetchLocationId,
+};
+
+enum cudaDeviceP2PAttr {
+	cudaDevP2PAttrPerformanceRank = 1,
+	cudaDevP2PAttrAccessSupported,
+	cudaDevP2PAttrNativeAtomicSupported,
+	cudaDevP2PAttrCudaArrayAccessSupported,
+	cudaDevP2PAttrOnlyPartialNativeAtomicSupported,
 };
 
 enum {

@@ -18,7 +18,7 @@
 	API_EXPORT(name##suffix, name, last, support) \
 	API_TWIN_##twin(name, suffix, last, support)
 #define API(name, support, twin) API_OLD(name, 0, , support, twin)
-#define API_SAME(name, twin_in_runtime, twin) API(name, SAME_AS_##twin_in_runtime, twin)
+#define API_SAME(name, twin_in_runtime, twin, ...) API(name, SAME_AS_##twin_in_runtime, twin)
 #define API_SAME_IN_CONTEXT API_SAME
 
 #include API_TABLE

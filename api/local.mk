@@ -9,6 +9,7 @@ api_libapi_la_SOURCES = \
 	api/driver-revisions.def \
 	api/driver.def \
 	api/expand.h \
+	api/export.h \
 	api/libraries.def \
 	api/nvtx.def \
 	api/table.c \

@@ -2,7 +2,6 @@
 
 #include "lib/macros.h"
 #include "libraries/blas/operands.h"
-#include "runtime/base/status.h"
 
 enum {
 	CPU_RUN = 1024,

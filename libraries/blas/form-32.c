@@ -6,11 +6,11 @@
 
 #include "libraries/blas/extensions.def"
 
-#define FACTOR(P, p, T, R)                                                          \
-	EXTENSION(P, P##getrfBatched,                                               \
-		  (int n, void *a, int lda, int *pivots, int *statuses, int count), \
+#define GETRF_BATCHED(name, P, T, R)                                                         \
+	EXTENSION(P, name, (int n, void *a, int lda, int *pivots, int *statuses, int count), \
 		  factor(call, indirect(general(a, lda, n, n)), pivots, statuses, count))
 
-EACH_PRECISION(FACTOR)
-EACH_PRECISION(MAKE_ROTATION)
-EACH_REAL(MAKE_MODIFIED_ROTATION)
+EACH_PRECISION(GETRF_BATCHED, cublasSgetrfBatched, cublasDgetrfBatched, cublasCgetrfBatched,
+	       cublasZgetrfBatched)
+EACH_PRECISION(ROTG, cublasSrotg, cublasDrotg, cublasCrotg, cublasZrotg)
+EACH_REAL(ROTMG, cublasSrotmg, cublasDrotmg)

@@ -21,7 +21,7 @@
 	}
 
 #define EXTENSION(P, name, parameters, action)                                     \
-	EXPORT(int, WITH_WIDTH(cublas##name), WITH_HANDLE parameters)              \
+	EXPORT(int, WITH_WIDTH(name), WITH_HANDLE parameters)                      \
 	{                                                                          \
 		const struct call *call = &(struct call){ handle, PRECISION_##P }; \
                                                                                    \

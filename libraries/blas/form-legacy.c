@@ -86,14 +86,14 @@ EXPORT(int, cublasFree, (void *pointer))
                                                                                  \
 	note(call->handle ? action : BLAS_NOT_INITIALIZED)
 
-#define ROUTINE(P, name, parameters, action)   \
-	EXPORT(void, cublas##name, parameters) \
-	{                                      \
-		PERFORM(P, action);            \
+#define ROUTINE(P, name, parameters, action) \
+	EXPORT(void, name, parameters)       \
+	{                                    \
+		PERFORM(P, action);          \
 	}
 
 #define REDUCTION(P, name, type, parameters, action) \
-	EXPORT(type, cublas##name, parameters)       \
+	EXPORT(type, name, parameters)               \
 	{                                            \
 		type *result = &(type){ 0 };         \
 		PERFORM(P, action);                  \
@@ -104,9 +104,9 @@ EXPORT(int, cublasFree, (void *pointer))
 
 #include "libraries/blas/routines.def"
 
-#define MAKE_COMPLEX_ROTATION(P, p, T, R) \
-	ROUTINE(P, P##rotg, (T * a, T b, R * c, T * s), make_rotation(call, a, &b, c, s))
+#define COMPLEX_ROTG(name, P, T, R) \
+	ROUTINE(P, name, (T * a, T b, R * c, T * s), make_rotation(call, a, &b, c, s))
 
-EACH_REAL(MAKE_ROTATION)
-EACH_COMPLEX(MAKE_COMPLEX_ROTATION)
-EACH_REAL(MAKE_MODIFIED_ROTATION)
+EACH_REAL(ROTG, cublasSrotg, cublasDrotg)
+EACH_COMPLEX(COMPLEX_ROTG, cublasCrotg, cublasZrotg)
+EACH_REAL(ROTMG, cublasSrotmg, cublasDrotmg)

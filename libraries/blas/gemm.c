@@ -8,7 +8,6 @@
 #include "lib/macros.h"
 #include "libraries/blas/execute.h"
 #include "libraries/blas/operands.h"
-#include "runtime/base/status.h"
 
 enum {
 	/* Below these, CLBlast's long first build and the copies gain nothing. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "api/cudart.h"
+#include "api/export.h"
 #include "lib/macros.h"
-#include "runtime/cudart/export.h"
 
 enum {
 	VERSION_MAJOR = 13,
@@ -116,32 +116,33 @@ EXPORT(int, cublasDestroy_v2, (struct blas_handle * handle))
 	return handle_destroy(handle);
 }
 
-#define SETTING(name, type, field, is_valid)                                          \
-	EXPORT(int, cublasSet##name, (struct blas_handle * handle, type value))       \
-	{                                                                             \
-		if (!handle)                                                          \
-			return BLAS_NOT_INITIALIZED;                                  \
-		if (!(is_valid))                                                      \
-			return BLAS_INVALID_VALUE;                                    \
-		handle->field = value;                                                \
-		return BLAS_SUCCESS;                                                  \
-	}                                                                             \
-                                                                                      \
-	EXPORT(int, cublasGet##name, (const struct blas_handle *handle, type *value)) \
-	{                                                                             \
-		if (!handle)                                                          \
-			return BLAS_NOT_INITIALIZED;                                  \
-		if (!value)                                                           \
-			return BLAS_INVALID_VALUE;                                    \
-		*value = handle->field;                                               \
-		return BLAS_SUCCESS;                                                  \
+#define SETTING(setter, getter, type, field, is_valid)                       \
+	EXPORT(int, setter, (struct blas_handle * handle, type value))       \
+	{                                                                    \
+		if (!handle)                                                 \
+			return BLAS_NOT_INITIALIZED;                         \
+		if (!(is_valid))                                             \
+			return BLAS_INVALID_VALUE;                           \
+		handle->field = value;                                       \
+		return BLAS_SUCCESS;                                         \
+	}                                                                    \
+                                                                             \
+	EXPORT(int, getter, (const struct blas_handle *handle, type *value)) \
+	{                                                                    \
+		if (!handle)                                                 \
+			return BLAS_NOT_INITIALIZED;                         \
+		if (!value)                                                  \
+			return BLAS_INVALID_VALUE;                           \
+		*value = handle->field;                                      \
+		return BLAS_SUCCESS;                                         \
 	}
 
-SETTING(Stream_v2, cudaStream_t, stream, true)
-SETTING(PointerMode_v2, int, scalars_on_device, value == 0 || value == 1)
-SETTING(AtomicsMode, int, atomics_mode, value == 0 || value == 1)
-SETTING(MathMode, int, math_mode, value >= 0 && value <= LAST_MATH_MODE)
-SETTING(SmCountTarget, int, multiprocessor_target, value >= 0)
+SETTING(cublasSetStream_v2, cublasGetStream_v2, cudaStream_t, stream, true)
+SETTING(cublasSetPointerMode_v2, cublasGetPointerMode_v2, int, scalars_on_device,
+	value == 0 || value == 1)
+SETTING(cublasSetAtomicsMode, cublasGetAtomicsMode, int, atomics_mode, value == 0 || value == 1)
+SETTING(cublasSetMathMode, cublasGetMathMode, int, math_mode, value >= 0 && value <= LAST_MATH_MODE)
+SETTING(cublasSetSmCountTarget, cublasGetSmCountTarget, int, multiprocessor_target, value >= 0)
 
 /* We find our own working memory. */
 EXPORT(int, cublasSetWorkspace_v2, (const struct blas_handle *handle))

@@ -81,8 +81,8 @@ EXPORT(int, cublasXtDestroy, (struct blas_handle * handle))
 ACCEPT_COUNT(cublasXtDeviceSelect)
 ACCEPT_COUNT(cublasXtSetBlockDim)
 
-#define PRODUCT(P, p, T, R)                                                                    \
-	EXPORT(int, cublasXt##P##gemm,                                                         \
+#define PRODUCT(name, P, T, R)                                                                 \
+	EXPORT(int, name,                                                                      \
 	       (struct blas_handle * handle, int transa, int transb, int64_t m, int64_t n,     \
 		int64_t k, const T *alpha, const T *a, int64_t lda, const T *b, int64_t ldb,   \
 		const T *beta, T *c, int64_t ldc))                                             \
@@ -95,4 +95,4 @@ ACCEPT_COUNT(cublasXtSetBlockDim)
 					 given);                                               \
 	}
 
-EACH_PRECISION(PRODUCT)
+EACH_PRECISION(PRODUCT, cublasXtSgemm, cublasXtDgemm, cublasXtCgemm, cublasXtZgemm)

@@ -1,8 +1,7 @@
 /* The functions of cuFFT. */
+#include "api/export.h"
 #include "lib/macros.h"
 #include "libraries/fft/plan.h"
-#include "runtime/cudart/export.h"
-#include "runtime/interop/interop.h"
 
 enum {
 	VERSION_MAJOR = 12,
@@ -86,14 +85,12 @@ static enum fft_type type_between(enum data_type input, enum data_type output)
 }
 
 /* The four ways to ask about one shape. Its parameters come last. */
-#define SHAPE(suffix, request, ...)                                                  \
-	FFT_FUNCTION(cufftPlan##suffix, (int *handle, __VA_ARGS__),                  \
-		     create_and_make(handle, request))                               \
-	FFT_FUNCTION(cufftEstimate##suffix, (__VA_ARGS__, size_t * size),            \
-		     request_check(request, size))                                   \
-	FFT_FUNCTION(cufftMakePlan##suffix, (int handle, __VA_ARGS__, size_t *size), \
-		     plan_make(handle, request, size))                               \
-	FFT_FUNCTION(cufftGetSize##suffix, (int handle, __VA_ARGS__, size_t *size),  \
+#define SHAPE(plan, estimate, make, measure, request, ...)                                 \
+	FFT_FUNCTION(plan, (int *handle, __VA_ARGS__), create_and_make(handle, request))   \
+	FFT_FUNCTION(estimate, (__VA_ARGS__, size_t * size), request_check(request, size)) \
+	FFT_FUNCTION(make, (int handle, __VA_ARGS__, size_t *size),                        \
+		     plan_make(handle, request, size))                                     \
+	FFT_FUNCTION(measure, (int handle, __VA_ARGS__, size_t *size),                     \
 		     get_size(handle, request, size))
 
 #define BASIC(dimensions, count, ...)                   \
@@ -118,10 +115,14 @@ static enum fft_type type_between(enum data_type input, enum data_type output)
 			   .output = { .step = output_step, .batch_step = output_batch_step } }), \
 		   lengths, input, output, sizeof *lengths)
 
-SHAPE(1d, BASIC(1, count, x), int x, enum fft_type type, int count)
-SHAPE(2d, BASIC(2, 1, x, y), int x, int y, enum fft_type type)
-SHAPE(3d, BASIC(3, 1, x, y, z), int x, int y, int z, enum fft_type type)
-SHAPE(Many, ADVANCED(type), MANY(int))
+SHAPE(cufftPlan1d, cufftEstimate1d, cufftMakePlan1d, cufftGetSize1d, BASIC(1, count, x), int x,
+      enum fft_type type, int count)
+SHAPE(cufftPlan2d, cufftEstimate2d, cufftMakePlan2d, cufftGetSize2d, BASIC(2, 1, x, y), int x,
+      int y, enum fft_type type)
+SHAPE(cufftPlan3d, cufftEstimate3d, cufftMakePlan3d, cufftGetSize3d, BASIC(3, 1, x, y, z), int x,
+      int y, int z, enum fft_type type)
+SHAPE(cufftPlanMany, cufftEstimateMany, cufftMakePlanMany, cufftGetSizeMany, ADVANCED(type),
+      MANY(int))
 
 FFT_FUNCTION(cufftMakePlanMany64, (int handle, MANY(int64_t), size_t *size),
 	     plan_make(handle, ADVANCED(type), size))
@@ -151,17 +152,17 @@ FFT_FUNCTION(cufftSetWorkArea, (int handle), plan_check(handle))
 	FFT_FUNCTION(name,                                                                        \
 		     (int handle, const void *input, void *output, enum fft_direction direction), \
 		     plan_execute(handle, type, input, output, direction))
-#define IN_ONE_DIRECTION(type)                                                       \
-	FFT_FUNCTION(cufftExec##type, (int handle, const void *input, void *output), \
-		     plan_execute(handle, FFT_##type, input, output, FFT_FORWARD))
+#define IN_ONE_DIRECTION(name, type)                                      \
+	FFT_FUNCTION(name, (int handle, const void *input, void *output), \
+		     plan_execute(handle, type, input, output, FFT_FORWARD))
 
 IN_EITHER_DIRECTION(cufftExecC2C, FFT_C2C)
 IN_EITHER_DIRECTION(cufftExecZ2Z, FFT_Z2Z)
 IN_EITHER_DIRECTION(cufftXtExec, FFT_AS_PLANNED)
-IN_ONE_DIRECTION(R2C)
-IN_ONE_DIRECTION(C2R)
-IN_ONE_DIRECTION(D2Z)
-IN_ONE_DIRECTION(Z2D)
+IN_ONE_DIRECTION(cufftExecR2C, FFT_R2C)
+IN_ONE_DIRECTION(cufftExecC2R, FFT_C2R)
+IN_ONE_DIRECTION(cufftExecD2Z, FFT_D2Z)
+IN_ONE_DIRECTION(cufftExecZ2D, FFT_Z2D)
 
 EXPORT(int, cufftGetVersion, (int *version))
 {

@@ -15,7 +15,7 @@ runtime_libcocl_fft_la_SOURCES = \
 	libraries/fft/vkfft.c \
 	libraries/fft/vkfft.h
 runtime_libcocl_fft_la_CFLAGS = $(LIBRARY_CFLAGS) -DAPI_TABLE='"libraries/fft/functions.def"'
-runtime_libcocl_fft_la_LIBADD = -lm
+runtime_libcocl_fft_la_LIBADD = lib/libbase.la -lm
 runtime_libcocl_fft_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_runtime_libcocl_fft_la_DEPENDENCIES = runtime/libcocl.la
 

@@ -1,10 +1,10 @@
 #include "libraries/fft/plan.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
 #include "api/cudart.h"
+#include "lib/map.h"
 
 /* The bits of an fft_type. */
 enum {
@@ -15,29 +15,20 @@ enum {
 };
 
 struct plan {
-	int handle;		/* first, as the key */
+	int handle;		/* its key */
 	struct request request; /* zeros until the plan is made */
 	cudaStream_t stream;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *plans;
+static struct map plans;
 static int last_handle;
-
-static int compare_handles(const void *left, const void *right)
-{
-	return (*(const int *)left > *(const int *)right) -
-	       (*(const int *)left < *(const int *)right);
-}
 
 /* Take the lock, whether or not the plan is found. */
 static struct plan *lock_plan(int handle)
 {
-	struct plan **node;
-
 	pthread_mutex_lock(&lock);
-	node = tfind(&handle, &plans, compare_handles);
-	return node ? *node : NULL;
+	return map_get(&plans, &handle, sizeof handle);
 }
 
 static enum fft_status unlock(bool was_found)
@@ -70,7 +61,7 @@ enum fft_status request_check(const struct request *request, size_t *work_size)
 enum fft_status plan_create(int *handle)
 {
 	struct plan *plan;
-	bool is_added;
+	void **slot;
 	int device;
 
 	if (!handle)
@@ -82,11 +73,13 @@ enum fft_status plan_create(int *handle)
 		return FFT_ALLOC_FAILED;
 	pthread_mutex_lock(&lock);
 	*handle = plan->handle = ++last_handle;
-	is_added = tsearch(plan, &plans, compare_handles);
+	slot = map_slot(NULL, &plans, &plan->handle, sizeof plan->handle);
+	if (slot)
+		*slot = plan;
 	pthread_mutex_unlock(&lock);
-	if (!is_added)
+	if (!slot)
 		free(plan);
-	return is_added ? FFT_SUCCESS : FFT_ALLOC_FAILED;
+	return slot ? FFT_SUCCESS : FFT_ALLOC_FAILED;
 }
 
 enum fft_status plan_destroy(int handle)
@@ -94,7 +87,7 @@ enum fft_status plan_destroy(int handle)
 	struct plan *plan = lock_plan(handle);
 	bool was_found = plan;
 
-	tdelete(&handle, &plans, compare_handles);
+	map_remove(&plans, &handle, sizeof handle);
 	free(plan);
 	return unlock(was_found);
 }

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "lib/macros.h"
-#include "runtime/base/status.h"
 
 enum {
 	VECTOR_BYTES = 64,

@@ -13,7 +13,6 @@
 #include "lib/macros.h"
 #include "libraries/fft/stockham.h"
 #include "libraries/fft/vkfft.h"
-#include "runtime/base/status.h"
 
 enum {
 	KEPT_COUNT = 64,

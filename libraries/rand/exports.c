@@ -2,11 +2,10 @@
 #include <stdlib.h>
 
 #include "api/cudart.h"
+#include "api/export.h"
 #include "lib/macros.h"
 #include "libraries/rand/generator.h"
 #include "libraries/rand/sobol.h"
-#include "runtime/cudart/export.h"
-#include "runtime/interop/interop.h"
 
 enum generator_type {
 	TYPE_PSEUDO_DEFAULT = 100,

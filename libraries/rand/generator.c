@@ -119,10 +119,10 @@ static enum rand_status make_on_device(const struct order *order, char *values)
 	cudaStream_t stream = order->generator->stream;
 	size_t size = order->distribution.size;
 	cudaError_t status = cudaSuccess;
-	int is_capturing = 0;
+	enum cudaStreamCaptureStatus capture = 0;
 	char *chunk;
 
-	if (cudaStreamIsCapturing(stream, &is_capturing) == cudaSuccess && is_capturing)
+	if (cudaStreamIsCapturing(stream, &capture) == cudaSuccess && capture)
 		return coclUnsupportedFunction("curandGenerate in a stream that is being captured");
 	chunk = malloc(CHUNK_BYTES);
 	if (!chunk)

@@ -8,18 +8,6 @@
 
 #include "runtime/stream/stream.h"
 
-enum cudaMemPoolAttr {
-	cudaMemPoolReuseFollowEventDependencies = 1,
-	cudaMemPoolReuseAllowOpportunistic,
-	cudaMemPoolReuseAllowInternalDependencies,
-	cudaMemPoolAttrReleaseThreshold,
-	cudaMemPoolAttrReservedMemCurrent,
-	cudaMemPoolAttrReservedMemHigh,
-	cudaMemPoolAttrUsedMemCurrent,
-	cudaMemPoolAttrUsedMemHigh,
-	POOL_ATTRIBUTE_END
-};
-
 enum {
 	cudaMemAllocationTypePinned = 1
 };

@@ -1,17 +1,8 @@
-/* CUDA's error codes: passing them up, naming them, and deriving them from OpenCL's. */
+/* CUDA's error codes: naming them, and deriving them from OpenCL's. */
 #ifndef COCL_RUNTIME_BASE_STATUS_H
 #define COCL_RUNTIME_BASE_STATUS_H
 
 #include "api/cuda-types.h"
-
-/* Return at once if CALL fails. Only for functions that hold nothing to release. */
-#define TRY(call)                           \
-	do {                                \
-		cudaError_t tried = (call); \
-                                            \
-		if (tried != cudaSuccess)   \
-			return tried;       \
-	} while (0)
 
 const char *status_name(cudaError_t status);
 const char *status_text(cudaError_t status);

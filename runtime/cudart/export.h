@@ -1,4 +1,4 @@
-/* Defining the functions that libcocl exports. Each must have its row in api.def. */
+/* Defining the functions of the runtime API. Each must have its row in api/cudart.def. */
 #ifndef COCL_RUNTIME_CUDART_EXPORT_H
 #define COCL_RUNTIME_CUDART_EXPORT_H
 
@@ -6,15 +6,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "api/cuda-types.h"
+#include "api/cudart.h"
+#include "api/export.h"
 #include "runtime/base/unsupported.h"
 #include "runtime/cudart/error.h"
 #include "runtime/workarounds/shutdown.h"
-
-/* Begin the definition of an export. */
-#define EXPORT(type, name, parameters)                               \
-	__attribute__((visibility("default"))) type name parameters; \
-	type name parameters
 
 static inline void api_restore_cancellation(const int *state)
 {

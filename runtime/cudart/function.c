@@ -144,7 +144,7 @@ API_FUNCTION(cudaOccupancyAvailableDynamicSMemPerBlock,
 	     (size_t * size, const void *stub, int blocks, int threads),
 	     find_shared_room(size, stub, blocks, threads))
 
-API_FUNCTION(cudaFuncGetAttributes, (void *attributes, const void *stub),
+API_FUNCTION(cudaFuncGetAttributes, (struct cudaFuncAttributes * attributes, const void *stub),
 	     get_attributes(attributes, sizeof(struct cudaFuncAttributes), stub))
 
 API_FUNCTION(cudaFuncGetAttributes_cuda11, (void *attributes, const void *stub),

@@ -339,31 +339,44 @@ API_FUNCTION(cudaGraphConditionalHandleCreate,
 		     (struct executable * executable, struct graph_node * node, __VA_ARGS__), \
 		     result, .kind = EXECUTABLE_NODE, .node = node, .executable = executable)
 
-#define API_NODE(kind, form, setter, result, ...)                                       \
-	API_ADD_NODE(cudaGraphAdd##kind##Node##form, result, size_t count, __VA_ARGS__) \
-	API_SET_NODE(cudaGraph##kind##Node##setter##form, result, __VA_ARGS__)          \
-	API_SET_EXECUTABLE_NODE(cudaGraphExec##kind##Node##setter##form, result, __VA_ARGS__)
+#define API_NODE(add, set, set_in_executable, result, ...)   \
+	API_ADD_NODE(add, result, size_t count, __VA_ARGS__) \
+	API_SET_NODE(set, result, __VA_ARGS__)               \
+	API_SET_EXECUTABLE_NODE(set_in_executable, result, __VA_ARGS__)
 
-API_NODE(Kernel, , SetParams, put_kernel(target, launch), const struct cudaKernelNodeParams *launch)
+API_NODE(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
+	 put_kernel(target, launch), const struct cudaKernelNodeParams *launch)
 
-API_NODE(Memcpy, , SetParams, put_box(target, box), const struct cudaMemcpy3DParms *box)
+API_NODE(cudaGraphAddMemcpyNode, cudaGraphMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams,
+	 put_box(target, box), const struct cudaMemcpy3DParms *box)
 
-API_NODE(Memcpy, 1D, SetParams, put_copy(target, copy_of_bytes(to, from, size, kind)), void *to,
-	 const void *from, size_t size, enum cudaMemcpyKind kind)
+API_NODE(cudaGraphAddMemcpyNode1D, cudaGraphMemcpyNodeSetParams1D,
+	 cudaGraphExecMemcpyNodeSetParams1D, put_copy(target, copy_of_bytes(to, from, size, kind)),
+	 void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 
-API_NODE(Memcpy, ToSymbol, SetParams, put_symbol_write(target, symbol, from, size, offset, kind),
-	 const void *symbol, const void *from, size_t size, size_t offset, enum cudaMemcpyKind kind)
+API_NODE(cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsToSymbol,
+	 cudaGraphExecMemcpyNodeSetParamsToSymbol,
+	 put_symbol_write(target, symbol, from, size, offset, kind), const void *symbol,
+	 const void *from, size_t size, size_t offset, enum cudaMemcpyKind kind)
 
-API_NODE(Memcpy, FromSymbol, SetParams, put_symbol_read(target, to, symbol, size, offset, kind),
-	 void *to, const void *symbol, size_t size, size_t offset, enum cudaMemcpyKind kind)
+API_NODE(cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol,
+	 cudaGraphExecMemcpyNodeSetParamsFromSymbol,
+	 put_symbol_read(target, to, symbol, size, offset, kind), void *to, const void *symbol,
+	 size_t size, size_t offset, enum cudaMemcpyKind kind)
 
-API_NODE(Memset, , SetParams, put_fill(target, fill), const struct cudaMemsetParams *fill)
+API_NODE(cudaGraphAddMemsetNode, cudaGraphMemsetNodeSetParams, cudaGraphExecMemsetNodeSetParams,
+	 put_fill(target, fill), const struct cudaMemsetParams *fill)
 
-API_NODE(Host, , SetParams, put_host(target, host), const struct cudaHostNodeParams *host)
+API_NODE(cudaGraphAddHostNode, cudaGraphHostNodeSetParams, cudaGraphExecHostNodeSetParams,
+	 put_host(target, host), const struct cudaHostNodeParams *host)
 
-API_NODE(EventRecord, , SetEvent, put_event(target, OPERATION_RECORD, event), cudaEvent_t event)
+API_NODE(cudaGraphAddEventRecordNode, cudaGraphEventRecordNodeSetEvent,
+	 cudaGraphExecEventRecordNodeSetEvent, put_event(target, OPERATION_RECORD, event),
+	 cudaEvent_t event)
 
-API_NODE(EventWait, , SetEvent, put_event(target, OPERATION_WAIT, event), cudaEvent_t event)
+API_NODE(cudaGraphAddEventWaitNode, cudaGraphEventWaitNodeSetEvent,
+	 cudaGraphExecEventWaitNodeSetEvent, put_event(target, OPERATION_WAIT, event),
+	 cudaEvent_t event)
 
 API_ADD_NODE(cudaGraphAddChildGraphNode, put_child(target, child), size_t count,
 	     struct graph *child)

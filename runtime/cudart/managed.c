@@ -19,17 +19,6 @@ enum cudaMemoryAdvise {
 	cudaMemAdviseUnsetAccessedBy,
 };
 
-enum cudaMemRangeAttribute {
-	cudaMemRangeAttributeReadMostly = 1,
-	cudaMemRangeAttributePreferredLocation,
-	cudaMemRangeAttributeAccessedBy,
-	cudaMemRangeAttributeLastPrefetchLocation,
-	cudaMemRangeAttributePreferredLocationType,
-	cudaMemRangeAttributePreferredLocationId,
-	cudaMemRangeAttributeLastPrefetchLocationType,
-	cudaMemRangeAttributeLastPrefetchLocationId,
-};
-
 static cudaError_t find_managed(const void *pointer, size_t size, struct allocation *allocation)
 {
 	uint64_t address = (uintptr_t)pointer;

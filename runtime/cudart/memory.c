@@ -278,8 +278,9 @@ API_FUNCTION(cudaFreeHost, (void *pointer), release(pointer, true))
 API_FUNCTION(cudaMemGetInfo, (size_t * free_bytes, size_t *total_bytes),
 	     get_memory_info(free_bytes, total_bytes))
 
-API_FUNCTION(cudaPointerGetAttributes, (struct cudaPointerAttributes * attributes, void *pointer),
-	     describe_pointer(attributes, pointer))
+API_FUNCTION(cudaPointerGetAttributes,
+	     (struct cudaPointerAttributes * attributes, const void *pointer),
+	     describe_pointer(attributes, (void *)pointer))
 
 API_FUNCTION(cudaHostGetDevicePointer, (void **result, void *pointer, unsigned int flags),
 	     get_device_pointer(result, pointer, flags))

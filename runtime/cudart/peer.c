@@ -8,14 +8,6 @@
 #include "runtime/memory/memory-model.h"
 #include "runtime/submit/lifetime.h"
 
-enum cudaDeviceP2PAttr {
-	cudaDevP2PAttrPerformanceRank = 1,
-	cudaDevP2PAttrAccessSupported,
-	cudaDevP2PAttrNativeAtomicSupported,
-	cudaDevP2PAttrCudaArrayAccessSupported,
-	cudaDevP2PAttrOnlyPartialNativeAtomicSupported,
-};
-
 static cudaError_t can_access(int *can, int ordinal, int peer_ordinal)
 {
 	const struct device *device;

@@ -9,14 +9,9 @@
 #include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"
 
-enum access_flags {
-	ACCESS_NONE = 0,
-	ACCESS_READ_WRITE = 3,
-};
-
 struct cudaMemAccessDesc {
 	struct cudaMemLocation location;
-	enum access_flags flags;
+	enum cudaMemAccessFlags flags;
 };
 
 static cudaError_t check_pool(const struct pool *pool)
@@ -206,7 +201,7 @@ static cudaError_t set_access(struct pool *pool, const struct cudaMemAccessDesc 
 	return cudaSuccess;
 }
 
-static cudaError_t get_access(enum access_flags *flags, const struct pool *pool,
+static cudaError_t get_access(enum cudaMemAccessFlags *flags, const struct pool *pool,
 			      const struct cudaMemLocation *location)
 {
 	const struct device *device;
@@ -260,5 +255,6 @@ API_FUNCTION(cudaMemPoolSetAccess,
 	     set_access(pool, list, count))
 
 API_FUNCTION(cudaMemPoolGetAccess,
-	     (enum access_flags * flags, struct pool *pool, const struct cudaMemLocation *location),
+	     (enum cudaMemAccessFlags * flags, struct pool *pool,
+	      const struct cudaMemLocation *location),
 	     get_access(flags, pool, location))

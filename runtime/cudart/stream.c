@@ -276,15 +276,12 @@ API_TWINS(cudaStreamCopyAttributes, _ptsz, (cudaStream_t to, cudaStream_t from),
 API_TWINS(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned int flags),
 	  submit_event(OPERATION_WAIT, event, OR_DEFAULT(stream), flags))
 
-API_TWINS(cudaLaunchHostFunc, _ptsz,
-	  (cudaStream_t stream, void (*function)(void *data), void *data),
+API_TWINS(cudaLaunchHostFunc, _ptsz, (cudaStream_t stream, cudaHostFn_t function, void *data),
 	  call_host(OR_DEFAULT(stream),
 		    (struct host_operation){ .function = function, .data = data }, 0))
 
 API_TWINS(cudaStreamAddCallback, _ptsz,
-	  (cudaStream_t stream,
-	   void (*callback)(cudaStream_t stream, cudaError_t status, void *data), void *data,
-	   unsigned int flags),
+	  (cudaStream_t stream, cudaStreamCallback_t callback, void *data, unsigned int flags),
 	  call_host(OR_DEFAULT(stream),
 		    (struct host_operation){ .callback = callback, .stream = stream, .data = data },
 		    flags))

@@ -70,17 +70,17 @@ static cudaError_t get_linear_limit(size_t *width, const struct cudaChannelForma
 	return cudaSuccess;
 }
 
-#define SAMPLING_FUNCTIONS(suffix, size)                                                       \
-	API_FUNCTION(cudaCreateTextureObject##suffix,                                          \
-		     (uint64_t * handle, const struct cudaResourceDesc *resource,              \
-		      const void *sampling, const struct cudaResourceViewDesc *view),          \
-		     create(handle, resource, sampling, size, view))                           \
-	API_FUNCTION(cudaGetTextureObjectTextureDesc##suffix, (void *result, uint64_t handle), \
-		     TELL(result, handle, sampling, size))
+#define SAMPLING_FUNCTIONS(creator, getter, size)                                     \
+	API_FUNCTION(creator,                                                         \
+		     (uint64_t * handle, const struct cudaResourceDesc *resource,     \
+		      const void *sampling, const struct cudaResourceViewDesc *view), \
+		     create(handle, resource, sampling, size, view))                  \
+	API_FUNCTION(getter, (void *result, uint64_t handle), TELL(result, handle, sampling, size))
 
-SAMPLING_FUNCTIONS(, SAMPLING_SIZE)
-SAMPLING_FUNCTIONS(_v2, SAMPLING_SIZE)
-SAMPLING_FUNCTIONS(_cuda11, SAMPLING_SIZE_IN_CUDA_11)
+SAMPLING_FUNCTIONS(cudaCreateTextureObject, cudaGetTextureObjectTextureDesc, SAMPLING_SIZE)
+SAMPLING_FUNCTIONS(cudaCreateTextureObject_v2, cudaGetTextureObjectTextureDesc_v2, SAMPLING_SIZE)
+SAMPLING_FUNCTIONS(cudaCreateTextureObject_cuda11, cudaGetTextureObjectTextureDesc_cuda11,
+		   SAMPLING_SIZE_IN_CUDA_11)
 
 API_FUNCTION(cudaCreateSurfaceObject, (uint64_t * handle, const struct cudaResourceDesc *resource),
 	     create_surface(handle, resource))

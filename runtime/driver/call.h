@@ -5,7 +5,6 @@
 #ifndef COCL_RUNTIME_DRIVER_CALL_H
 #define COCL_RUNTIME_DRIVER_CALL_H
 
-#include "api/cudart.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 

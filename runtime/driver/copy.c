@@ -122,17 +122,17 @@ static cudaError_t fill(uint64_t to, size_t pitch, uint32_t value, size_t size, 
 	return fill_submit(operation, stream, timing);
 }
 
-#define COPIES(name, revision, kind)                                                   \
-	DRIVER_TWINS(name##revision, _ptds, (void *to, const void *from, size_t size), \
-		     copy_now(to, from, size, kind, default_stream))                   \
-	DRIVER_TWINS(name##Async##revision, _ptsz,                                     \
-		     (void *to, const void *from, size_t size, cudaStream_t stream),   \
+#define COPIES(name, asynchronous, kind)                                             \
+	DRIVER_TWINS(name, _ptds, (void *to, const void *from, size_t size),         \
+		     copy_now(to, from, size, kind, default_stream))                 \
+	DRIVER_TWINS(asynchronous, _ptsz,                                            \
+		     (void *to, const void *from, size_t size, cudaStream_t stream), \
 		     cudaMemcpyAsync(to, from, size, kind, OR_DEFAULT(stream)))
 
-COPIES(cuMemcpy, , cudaMemcpyDefault)
-COPIES(cuMemcpyHtoD, _v2, cudaMemcpyHostToDevice)
-COPIES(cuMemcpyDtoH, _v2, cudaMemcpyDeviceToHost)
-COPIES(cuMemcpyDtoD, _v2, cudaMemcpyDeviceToDevice)
+COPIES(cuMemcpy, cuMemcpyAsync, cudaMemcpyDefault)
+COPIES(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2, cudaMemcpyHostToDevice)
+COPIES(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, cudaMemcpyDeviceToHost)
+COPIES(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, cudaMemcpyDeviceToDevice)
 
 /* Addresses say whose memory they are, so the contexts add nothing. */
 
@@ -146,40 +146,36 @@ DRIVER_TWINS(cuMemcpyPeerAsync, _ptsz,
 	      const void *from_context UNUSED, size_t size, cudaStream_t stream),
 	     cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, OR_DEFAULT(stream)))
 
-#define SHAPED_COPIES(name, revision, shape)                                                     \
-	DRIVER_TWINS(                                                                            \
-		name##revision, _ptds, (const struct shape##_copy *copy),                        \
-		then_wait(copy_##shape(copy, default_stream, COPY_SYNCHRONOUS), default_stream)) \
-	DRIVER_TWINS(name##Async##revision, _ptsz,                                               \
-		     (const struct shape##_copy *copy, cudaStream_t stream),                     \
+#define SHAPED_COPIES(name, asynchronous, shape)                                                  \
+	DRIVER_TWINS(                                                                             \
+		name, _ptds, (const struct shape##_copy *copy),                                   \
+		then_wait(copy_##shape(copy, default_stream, COPY_SYNCHRONOUS), default_stream))  \
+	DRIVER_TWINS(asynchronous, _ptsz, (const struct shape##_copy *copy, cudaStream_t stream), \
 		     copy_##shape(copy, OR_DEFAULT(stream), COPY_ASYNCHRONOUS))
 
-SHAPED_COPIES(cuMemcpy2D, _v2, plane)
-SHAPED_COPIES(cuMemcpy3D, _v2, box)
-SHAPED_COPIES(cuMemcpy3DPeer, , box)
+SHAPED_COPIES(cuMemcpy2D_v2, cuMemcpy2DAsync_v2, plane)
+SHAPED_COPIES(cuMemcpy3D_v2, cuMemcpy3DAsync_v2, box)
+SHAPED_COPIES(cuMemcpy3DPeer, cuMemcpy3DPeerAsync, box)
 
 DRIVER_TWINS(cuMemcpy2DUnaligned_v2, _ptds, (const struct plane_copy *copy),
 	     then_wait(copy_plane(copy, default_stream, COPY_SYNCHRONOUS), default_stream))
 
-#define MEMSETS(bits)                                                                              \
-	DRIVER_TWINS(cuMemsetD##bits##_v2, _ptds,                                                  \
-		     (uint64_t to, uint##bits##_t value, size_t count),                            \
+#define MEMSETS(type, line, line_async, plane, plane_async)                                        \
+	DRIVER_TWINS(line, _ptds, (uint64_t to, type value, size_t count),                         \
 		     fill(to, 0, value, sizeof value, count, 1, default_stream, COPY_SYNCHRONOUS)) \
 	DRIVER_TWINS(                                                                              \
-		cuMemsetD##bits##Async, _ptsz,                                                     \
-		(uint64_t to, uint##bits##_t value, size_t count, cudaStream_t stream),            \
+		line_async, _ptsz, (uint64_t to, type value, size_t count, cudaStream_t stream),   \
 		fill(to, 0, value, sizeof value, count, 1, OR_DEFAULT(stream), COPY_ASYNCHRONOUS)) \
-	DRIVER_TWINS(                                                                              \
-		cuMemsetD2D##bits##_v2, _ptds,                                                     \
-		(uint64_t to, size_t pitch, uint##bits##_t value, size_t count, size_t height),    \
-		fill(to, pitch, value, sizeof value, count, height, default_stream,                \
-		     COPY_SYNCHRONOUS))                                                            \
-	DRIVER_TWINS(cuMemsetD2D##bits##Async, _ptsz,                                              \
-		     (uint64_t to, size_t pitch, uint##bits##_t value, size_t count,               \
-		      size_t height, cudaStream_t stream),                                         \
+	DRIVER_TWINS(plane, _ptds,                                                                 \
+		     (uint64_t to, size_t pitch, type value, size_t count, size_t height),         \
+		     fill(to, pitch, value, sizeof value, count, height, default_stream,           \
+			  COPY_SYNCHRONOUS))                                                       \
+	DRIVER_TWINS(plane_async, _ptsz,                                                           \
+		     (uint64_t to, size_t pitch, type value, size_t count, size_t height,          \
+		      cudaStream_t stream),                                                        \
 		     fill(to, pitch, value, sizeof value, count, height, OR_DEFAULT(stream),       \
 			  COPY_ASYNCHRONOUS))
 
-MEMSETS(8)
-MEMSETS(16)
-MEMSETS(32)
+MEMSETS(uint8_t, cuMemsetD8_v2, cuMemsetD8Async, cuMemsetD2D8_v2, cuMemsetD2D8Async)
+MEMSETS(uint16_t, cuMemsetD16_v2, cuMemsetD16Async, cuMemsetD2D16_v2, cuMemsetD2D16Async)
+MEMSETS(uint32_t, cuMemsetD32_v2, cuMemsetD32Async, cuMemsetD2D32_v2, cuMemsetD2D32Async)

@@ -89,3 +89,9 @@ DRIVER_FUNCTION(cuDeviceComputeCapability, NEEDS_INIT, (int *major, int *minor, 
 
 DRIVER_FUNCTION(cuDeviceGetProperties, NEEDS_INIT, (int *properties, int ordinal),
 		get_old_properties(properties, ordinal))
+
+DRIVER_FUNCTION(cuCtxResetPersistingL2Cache, NEEDS_INIT, (void), cudaCtxResetPersistingL2Cache())
+
+DRIVER_FUNCTION(cuProfilerStart, NEEDS_INIT, (void), cudaProfilerStart())
+
+DRIVER_FUNCTION(cuProfilerStop, NEEDS_INIT, (void), cudaProfilerStop())

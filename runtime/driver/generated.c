@@ -1,34 +1,38 @@
 /* The functions that the tables define. */
 #include "runtime/driver/call.h"
-#include "runtime/interop/interop.h"
 
-/*
- * Each argument of these functions is an integer or a pointer, and x86-64 passes all such alike. So
- * one signature fits them all, and a function ignores the words beyond its own.
- */
-#define WORDS (uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f)
-#define DEFINE_FORWARDING(name, need, twin_in_runtime)              \
-	cudaError_t forward_##name WORDS __asm__(#twin_in_runtime); \
-	DRIVER_FUNCTION(name, need, WORDS, forward_##name(a, b, c, d, e, f))
-#define DEFINE_SAME(name, other) DEFINE_FORWARDING(name, NEEDS_CONTEXT_FOR_DEFAULT_STREAM, other)
-#define DEFINE_IN_CONTEXT(name, other) DEFINE_FORWARDING(name, NEEDS_CONTEXT, other)
+/* EACH(F, int, void *) is F(int, first), F(void *, second). A seventh type does not compile. */
+#define EACH_1(F, a) F(a, first)
+#define EACH_2(F, a, b) EACH_1(F, a), F(b, second)
+#define EACH_3(F, a, b, c) EACH_2(F, a, b), F(c, third)
+#define EACH_4(F, a, b, c, d) EACH_3(F, a, b, c), F(d, fourth)
+#define EACH_5(F, a, b, c, d, e) EACH_4(F, a, b, c, d), F(e, fifth)
+#define EACH_6(F, a, b, c, d, e, f) EACH_5(F, a, b, c, d, e), F(f, sixth)
+#define PICK(a, b, c, d, e, f, count, ...) EACH_##count
+#define EACH(F, ...) PICK(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0)(F, __VA_ARGS__)
+#define PARAMETER(type, name) type name
+#define ARGUMENT(type, name) name
 
-#define DEFINE_SUPPORTED(name, unused)
-#define DEFINE_HINT(name, unused)
-#define DEFINE_UNSUPPORTED(name, unused)               \
-	EXPORT(int, name, (void))                      \
-	{                                              \
-		return coclUnsupportedFunction(#name); \
-	}
+#define FORWARD_NONE(name, function, need, ...)                     \
+	DRIVER_FUNCTION(name, need, (EACH(PARAMETER, __VA_ARGS__)), \
+			function(EACH(ARGUMENT, __VA_ARGS__)))
+#define FORWARD_PTSZ(name, function, ...)         \
+	FORWARD_NONE(name, function, __VA_ARGS__) \
+	FORWARD_NONE(name##_ptsz, function##_ptsz, __VA_ARGS__)
 
-#define WITH_TWIN_NONE(define, name, other) define(name, other)
-#define WITH_TWIN_PTDS(define, name, other) define(name, other) define(name##_ptds, other##_ptds)
-#define WITH_TWIN_PTSZ(define, name, other) define(name, other) define(name##_ptsz, other##_ptsz)
+#define DEFINE_SUPPORTED(name)
+#define DEFINE_HINT(name)
+#define DEFINE_UNSUPPORTED EXPORT_UNSUPPORTED
 
-#define API(name, support, twin) WITH_TWIN_##twin(DEFINE_##support, name, name)
-#define API_SAME(name, twin_in_runtime, twin) WITH_TWIN_##twin(DEFINE_SAME, name, twin_in_runtime)
-#define API_SAME_IN_CONTEXT(name, twin_in_runtime, twin) \
-	WITH_TWIN_##twin(DEFINE_IN_CONTEXT, name, twin_in_runtime)
+#define WITH_TWIN_NONE(define, name) define(name)
+#define WITH_TWIN_PTDS(define, name) define(name) define(name##_ptds)
+#define WITH_TWIN_PTSZ(define, name) define(name) define(name##_ptsz)
+
+#define API(name, support, twin) WITH_TWIN_##twin(DEFINE_##support, name)
+#define API_SAME(name, function, twin, ...) \
+	FORWARD_##twin(name, function, NEEDS_CONTEXT_FOR_DEFAULT_STREAM, __VA_ARGS__)
+#define API_SAME_IN_CONTEXT(name, function, twin, ...) \
+	FORWARD_##twin(name, function, NEEDS_CONTEXT, __VA_ARGS__)
 #include "api/driver.def"
 #undef API
 

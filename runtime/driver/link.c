@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "lib/buffer.h"
+#include "lib/list.h"
 #include "runtime/base/handle.h"
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
@@ -16,9 +16,9 @@ enum {
 
 struct link {
 	struct handle handle;
-	struct jit_options options; /* the program keeps their arrays */
-	struct buffer inputs;	    /* of pointers to containers */
-	struct buffer parts;	    /* of struct fatbin_entry: the PTX of each input */
+	struct jit_options options;	 /* the program keeps their arrays */
+	LIST(void *) inputs;		 /* containers */
+	LIST(struct fatbin_entry) parts; /* the PTX of each */
 	void *output;
 };
 
@@ -56,11 +56,10 @@ static cudaError_t add_container(struct link *link, void *input, size_t size, st
 {
 	struct fatbin_entry part;
 
-	buffer_add(&link->inputs, &input, sizeof input);
-	if (link->inputs.failed) {
+	if (!LIST_ADD(NULL, &link->inputs, input)) {
 		free(input);
 	} else if (fatbin_best_ptx(&(struct fatbin_container){ input, size }, &part) == FATBIN_OK) {
-		buffer_add(&link->parts, &part, sizeof part);
+		LIST_ADD(NULL, &link->parts, part);
 	} else {
 		error_set(error, NULL, 0, "cannot link a fatbinary that has no PTX");
 		return cudaErrorNoKernelImageForDevice;
@@ -89,8 +88,7 @@ static cudaError_t add(struct link *link, unsigned int kind, const char *path, c
 
 static cudaError_t join(struct link *link, size_t *size, struct error *error)
 {
-	const struct module_source source = { (const struct fatbin_entry *)link->parts.data,
-					      link->parts.size / sizeof *source.parts };
+	const struct module_source source = { link->parts.items, link->parts.count };
 	cudaError_t status;
 	char *text;
 
@@ -107,7 +105,7 @@ static cudaError_t complete(struct link *link, void **image, size_t *image_size)
 	size_t size;
 
 	TRY(check(link));
-	if (!link->parts.size || link->output || !image)
+	if (!link->parts.count || link->output || !image)
 		return cudaErrorInvalidValue;
 	TRY(report(link, join(link, &size, &error), &error));
 	if (image_size)
@@ -120,10 +118,10 @@ static cudaError_t destroy(struct link *link)
 {
 	TRY(check(link));
 	handle_remove(HANDLE_LINK, &link->handle);
-	for (size_t i = 0; i < link->inputs.size / sizeof(void *); i++)
-		free(((void **)link->inputs.data)[i]);
-	buffer_release(&link->inputs);
-	buffer_release(&link->parts);
+	FOR_EACH (input, &link->inputs)
+		free(input);
+	LIST_RELEASE(&link->inputs);
+	LIST_RELEASE(&link->parts);
 	free(link->output);
 	free(link);
 	return cudaSuccess;

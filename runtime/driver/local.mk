@@ -25,5 +25,3 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/virtual-memory.c
 # The driver API calls our runtime API, whatever else in the process has those names.
 runtime_libcocl_la_LDFLAGS += -Wl,-Bsymbolic-functions
-
-runtime/libcocl.map: runtime/driver/exports.map.in api/driver.def api/nvtx.def

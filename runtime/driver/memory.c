@@ -28,10 +28,6 @@ enum pointer_attribute {
 	POINTER_ALLOWS_DECOMPRESSION,
 };
 
-enum {
-	ACCESS_READ_WRITE = 3
-};
-
 /* All zeros for memory that is not CUDA's. */
 struct pointer_facts {
 	struct cudaPointerAttributes attributes;

@@ -8,18 +8,6 @@
 #include "runtime/graph/graph.h"
 #include "runtime/stream/event.h"
 
-enum cudaStreamCaptureMode {
-	cudaStreamCaptureModeGlobal,
-	cudaStreamCaptureModeThreadLocal,
-	cudaStreamCaptureModeRelaxed,
-};
-
-enum cudaStreamCaptureStatus {
-	cudaStreamCaptureStatusNone,
-	cudaStreamCaptureStatusActive,
-	cudaStreamCaptureStatusInvalidated,
-};
-
 struct capture_facts {
 	enum cudaStreamCaptureStatus status;
 	uint64_t id;

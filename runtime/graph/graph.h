@@ -8,20 +8,6 @@
 #include "lib/list.h"
 #include "runtime/graph/graph-condition.h"
 
-enum cudaGraphNodeType {
-	cudaGraphNodeTypeKernel,
-	cudaGraphNodeTypeMemcpy,
-	cudaGraphNodeTypeMemset,
-	cudaGraphNodeTypeHost,
-	cudaGraphNodeTypeGraph,
-	cudaGraphNodeTypeEmpty,
-	cudaGraphNodeTypeWaitEvent,
-	cudaGraphNodeTypeEventRecord,
-	cudaGraphNodeTypeMemAlloc = 10,
-	cudaGraphNodeTypeMemFree,
-	cudaGraphNodeTypeConditional = 13,
-};
-
 struct node_list {
 	LIST_OF(struct graph_node *);
 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/cudart/export.h"
+#include "api/export.h"
 
 EXPORT(bool, coclInspect, (const char *version, struct inspection *inspection))
 {

@@ -16,5 +16,6 @@ struct inspection {
 
 /* The export. False unless VERSION is its own PACKAGE_VERSION. */
 typedef bool inspector(const char *version, struct inspection *inspection);
+inspector coclInspect;
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "api/cuda-types.h"
+#include "api/export.h"
 #include "runtime/launch/library-queue.h"
 
 enum {
@@ -47,9 +48,5 @@ void coclAdoptLibrary(const void *function);
 
 /* The CUDA error for an OpenCL result. A failure is reported as "cannot ACTION". */
 cudaError_t coclCheckOpencl(cl_int result, const char *action);
-
-/* Say, once, that WHAT is not supported. It starts with a function's name, whose error is returned.
- */
-int coclUnsupportedFunction(const char *what);
 
 #endif

@@ -32,5 +32,6 @@ struct precompiler {
 
 /* The export. It gives NULL unless VERSION is its own PACKAGE_VERSION. */
 typedef const struct precompiler *precompiler_getter(const char *version);
+precompiler_getter coclPrecompiler;
 
 #endif

@@ -14,13 +14,6 @@ enum {
 	cudaGraphInstantiateFlagUseNodePriority = 8,
 };
 
-enum cudaGraphExecUpdateResult {
-	cudaGraphExecUpdateSuccess,
-	cudaGraphExecUpdateError,
-	cudaGraphExecUpdateErrorTopologyChanged,
-	cudaGraphExecUpdateErrorNodeTypeChanged,
-};
-
 struct cudaGraphExecUpdateResultInfo {
 	enum cudaGraphExecUpdateResult result;
 	const struct graph_node *errorNode;

@@ -31,6 +31,28 @@ stand_in() {
 		cc -shared -fPIC stand-in.c -o "nvidia/$1" "-Wl,-soname,$1,--version-script,stand-in.map"
 }
 
+# expect_spelled TABLE FILE...: a macro that begins a line of a FILE is given the name of each
+# function that the table supports. Only a suffix may be pasted on.
+expect_spelled() {
+	local suffixes='s/(_v2|_64)+$//'
+	awk '!depth && !/^[A-Z_0-9]+\(/ { next }
+		{ print; depth += gsub(/\(/, "") - gsub(/\)/, "") }' "${@:2}" |
+		grep -o '\w*' | sed -E "$suffixes" | sort -u >spelled &&
+		sed -nE 's/^API(_OLD)?\((\w+),.* (SUPPORTED|HINT),.*/\2/p' "$1" |
+		sed -E "$suffixes" | sort -u >supported &&
+		test -s supported &&
+		comm -23 supported spelled >unspelled &&
+		test_must_be_empty unspelled
+}
+
+test_expect_success 'grep finds the name of each supported function where it is defined' '
+	expect_spelled "$SOURCE/api/cudart.def" "$SOURCE"/runtime/cudart/*.c &&
+	expect_spelled "$SOURCE/api/driver.def" "$SOURCE"/runtime/driver/*.c &&
+	for table in "$SOURCE"/libraries/*/functions.def; do
+		expect_spelled "$table" $(ls "${table%/*}"/*.{c,def} | grep -v /functions.def) || return 1
+	done
+'
+
 test_expect_success 'each library exports the functions of its table, and no others' '
 	for table in "$SOURCE"/libraries/*/functions.def; do
 		name=$(basename "${table%/*}") &&
