@@ -12,6 +12,7 @@ api_libapi_la_SOURCES = \
 	api/export.h \
 	api/libraries.def \
 	api/nvtx.def \
+	api/opencl.def \
 	api/table.c \
 	api/table.h
 

@@ -8,4 +8,4 @@
 	{                                            \
 		return coclOpencl()->name arguments; \
 	}
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"

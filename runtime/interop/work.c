@@ -103,7 +103,7 @@ PUBLIC const cl_icd_dispatch *coclOpencl(void)
 #define CALL(name, ...) .name = name,
 #define MAKE(type, name, ...) CALL(name, )
 #define OWN MAKE
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"
 	};
 
 	return &functions;
@@ -115,7 +115,7 @@ PUBLIC void coclAdoptLibrary(const void *function)
 #define CALL(name, ...) { #name, name },
 #define MAKE(type, name, ...) CALL(name, )
 #define OWN MAKE
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"
 	};
 
 	if (!loaded_rebind(function, imports, ARRAY_SIZE(imports)))

@@ -156,7 +156,7 @@ bool drivers_are_preloaded(void)
 #define CALL(name, ...) found = found || find_preloaded(#name);
 #define MAKE(type, name, ...) CALL(name, )
 #define OWN MAKE
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"
 	return found;
 }
 
@@ -184,7 +184,7 @@ static clIcdGetPlatformIDsKHR_fn open_loader(void)
 #define CALL(name, ...) functions.name = find_in_loader(loader, #name);
 #define MAKE(type, name, ...) CALL(name, )
 #define OWN MAKE
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"
 	opencl_route_through(&functions);
 	return find_in_loader(loader, "clGetPlatformIDs");
 }

@@ -46,4 +46,4 @@ void *opencl_made(void *object, cl_int failure, cl_int *result)
 		return opencl_functions_of(object)->name arguments; \
 	}
 #define OWN(type, name, parameters, arguments)
-#include "runtime/opencl/functions.def"
+#include "api/opencl.def"

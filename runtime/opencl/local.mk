@@ -3,7 +3,6 @@ runtime_libcocl_la_SOURCES += \
 	runtime/opencl/drivers.h \
 	runtime/opencl/front.c \
 	runtime/opencl/front.h \
-	runtime/opencl/functions.def \
 	runtime/opencl/loaded.c \
 	runtime/opencl/loaded.h \
 	runtime/opencl/program.c \
