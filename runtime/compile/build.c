@@ -9,7 +9,7 @@
 #include "runtime/memory/memory-model.h"
 #include "runtime/opencl/program.h"
 
-/* On NVIDIA's GPUs a block's threads share these, and one thread can use 255. */
+/* Where a block's threads share these, one thread can use 255. */
 enum {
 	BLOCK_REGISTERS = 65536,
 	UNLIMITED_BLOCK_THREADS = 256
@@ -46,7 +46,7 @@ struct build_limits build_limits_for(const struct device *device,
 		limits.work_group[axis] = variant_is_thread_form(code->variant)
 						  ? launch_work_group_extent(code, shape, axis)
 						  : 1;
-	if (!device->nvidia_capability || !variant_is_thread_form(code->variant))
+	if (!device->quirks.shares_registers || !variant_is_thread_form(code->variant))
 		return limits;
 
 	uint32_t blocks = launch_blocks_at_once(signature, code, shape, &device->launch);
@@ -62,12 +62,11 @@ struct build_limits build_limits_for(const struct device *device,
 	return limits;
 }
 
-/* NVIDIA's OpenCL answers 256 for every kernel, but launches whatever its registers allow. */
 bool build_fits(const struct device *device, cl_kernel kernel, uint32_t threads)
 {
 	size_t limit = 0;
 
-	if (device->nvidia_capability)
+	if (device->quirks.understates_work_groups)
 		return true;
 	clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
 				 &limit, NULL);
@@ -90,16 +89,16 @@ static void choose_options(struct build *build, struct build_limits limits)
 	bool is_thread_form = variant_is_thread_form(build->code->variant);
 	bool sub_groups =
 		build->code->variant == VARIANT_THREAD && settings_get()->warp != WARP_PORTABLE;
-	char nvidia[32] = "";
+	char ptx[32] = "";
 	char registers[48] = "";
 	char local[32] = "";
 
-	if (device->nvidia_capability)
-		snprintf(nvidia, sizeof nvidia, "-DCOCL_NVIDIA=%u", device->nvidia_capability);
+	if (device->quirks.takes_inline_ptx)
+		snprintf(ptx, sizeof ptx, "-DCOCL_NVIDIA=%u", device->ptx_capability);
 	if (limits.block[0])
 		snprintf(registers, sizeof registers, "-DCOCL_BLOCK=%u,%u,%u", limits.block[0],
 			 limits.block[1], limits.block[2]);
-	else if (device->nvidia_capability && is_thread_form &&
+	else if (device->quirks.shares_registers && is_thread_form &&
 		 limits.threads > UNLIMITED_BLOCK_THREADS)
 		snprintf(registers, sizeof registers, "-cl-nv-maxrregcount=%u",
 			 BLOCK_REGISTERS / limits.threads);
@@ -109,7 +108,7 @@ static void choose_options(struct build *build, struct build_limits limits)
 		 device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
 					    : "-DCOCL_INEXACT_DIVISION",
 		 build->context->memory->build_options, sub_groups ? "-DCOCL_SUB_GROUPS" : "",
-		 nvidia, registers, local, fence_options(device, build->code));
+		 ptx, registers, local, fence_options(device, build->code));
 }
 
 /* Oclgrind 21.10 refuses a kernel in which its own optimiser has put a funnel shift. */

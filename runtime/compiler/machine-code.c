@@ -14,8 +14,6 @@
 #include "runtime/opencl/loaded.h"
 
 enum {
-	OLDEST_POCL = 3,
-	NEWEST_POCL = 7,
 	/* Code for a launch that is narrower than this would serve no wider one. */
 	WIDE_GRID_ITEMS = 1 << 16,
 	VALUE_BYTE_LIMIT = 1 << 16,
@@ -68,11 +66,7 @@ bool machine_code_is_offered(const struct driver_device *device)
 	clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof platform - 1, platform, NULL);
 	clGetDeviceInfo(device->id, CL_DRIVER_VERSION, sizeof version - 1, version, NULL);
 	clGetDeviceInfo(device->id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-
-	long release = strtol(version, NULL, 10);
-
-	return strcmp(platform, "Portable Computing Language") == 0 &&
-	       (type & CL_DEVICE_TYPE_CPU) && release >= OLDEST_POCL && release <= NEWEST_POCL &&
+	return quirks_find(platform, version, type & CL_DEVICE_TYPE_CPU).gives_machine_code &&
 	       intercept_loading(device->platform);
 }
 

@@ -21,7 +21,7 @@ enum argument_kind {
 	ARGUMENT_IS_LOCAL,
 };
 
-/* Whether it is a CPU of a release of PoCL whose convention for that function we know. */
+/* Whether the device has the quirk gives_machine_code, and that code can be taken from it. */
 bool machine_code_is_offered(const struct driver_device *device);
 
 /* Put it in the empty buffer CODE. It fails if it was made before, from the same PROGRAM. */

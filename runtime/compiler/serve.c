@@ -154,7 +154,7 @@ static int32_t make_binary(const struct job *job, struct buffer *reply)
 }
 
 /* Most sources can do without the driver's header: see builtins.h. */
-static cl_program build_on_pocl(const struct job *job, cl_int *result, struct buffer *log)
+static cl_program build_for_machine_code(const struct job *job, cl_int *result, struct buffer *log)
 {
 	cl_device_fp_config doubles = 0;
 	struct buffer declarations = { 0 };
@@ -198,7 +198,7 @@ static int32_t make_machine_code(const struct job *job, struct buffer *reply)
 	message_add_text(&last.options, job->recipe.options);
 	if (last.source.failed || last.options.failed)
 		return CL_OUT_OF_HOST_MEMORY;
-	last.program = build_on_pocl(job, &result, reply);
+	last.program = build_for_machine_code(job, &result, reply);
 	if (!last.program)
 		return result;
 	result = machine_code_make(job->context, job->device, last.program, &job->recipe, reply);

@@ -171,8 +171,7 @@ static uint64_t count_free_bytes(const struct device *device, uint64_t used)
 	uint64_t unused = device->memory_bytes - MIN(used, device->memory_bytes);
 	uint64_t largest = device->allocation_limit - MIN(device->allocation_limit, SLAB_OVERHEAD);
 
-	/* NVIDIA's OpenCL states a quarter of its memory as the limit. */
-	if (device->nvidia_capability)
+	if (device->quirks.understates_allocations)
 		return unused;
 	return MIN(unused, largest - MIN(used, largest / 2));
 }

@@ -86,10 +86,9 @@ static void report(struct context *context, cudaError_t status, const struct err
 	pthread_mutex_unlock(&name_lock);
 }
 
-/* How NVIDIA's OpenCL answers once a kernel has faulted. It does not say at what. */
-static bool is_nvidia_fault(const struct context *context, cl_int result)
+static bool may_follow_fault(const struct context *context, cl_int result)
 {
-	return context->device->nvidia_capability &&
+	return context->device->quirks.fails_calls_after_fault &&
 	       (result == CL_INVALID_COMMAND_QUEUE || result == CL_OUT_OF_RESOURCES ||
 		result == NVIDIA_UNKNOWN_ERROR);
 }
@@ -98,7 +97,7 @@ void completion_report_failure(struct context *context, cl_int result)
 {
 	struct error cause;
 
-	if (is_nvidia_fault(context, result)) {
+	if (may_follow_fault(context, result)) {
 		error_set(&cause, NULL, 0, "was stopped by an access to an illegal address");
 		report(context, cudaErrorIllegalAddress, &cause);
 		/* No reset brings the driver's context back. */
@@ -114,7 +113,7 @@ cl_int completion_check_refusal(struct context *context, cl_int result)
 {
 	cl_event marker = NULL;
 
-	if (!is_nvidia_fault(context, result))
+	if (!may_follow_fault(context, result))
 		return result;
 
 	cl_int trial = clEnqueueMarkerWithWaitList(context->service_queue, 0, NULL, &marker);

@@ -97,22 +97,15 @@ static void describe_for_launches(struct device *device)
 	clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
 	for (size_t axis = 0; axis < ARRAY_SIZE(device->launch.work_item_limits); axis++)
 		device->launch.work_item_limits[axis] = sizes[axis];
-	if (strstr(device->platform_name, "NVIDIA"))
-		device->nvidia_capability =
-			10 * query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-			query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
-	if (!device->nvidia_capability)
+	if (!device->quirks.takes_inline_ptx)
 		return;
-	device->launch.static_local_bytes = nvidia_shared_kibibytes(device->nvidia_capability)
+	device->ptx_capability =
+		10 * query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+		query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+	device->launch.static_local_bytes = nvidia_shared_kibibytes(device->ptx_capability)
 					    << 10;
-	device->launch.residency = nvidia_residency(device->nvidia_capability);
+	device->launch.residency = nvidia_residency(device->ptx_capability);
 	device->launch.knows_residency = true;
-}
-
-/* Kernels may then use the processor's own instructions. */
-static bool compiles_for_host(const struct device *device)
-{
-	return device->is_cpu && strstr(device->platform_name, "Portable Computing Language");
 }
 
 static enum device_fence find_fence(const struct device *device)
@@ -120,7 +113,7 @@ static enum device_fence find_fence(const struct device *device)
 	uint64_t capabilities = query_number(device->id, QUERY_FENCE_CAPABILITIES);
 	char language[256] = "";
 
-	if (device->nvidia_capability || compiles_for_host(device))
+	if (device->quirks.takes_inline_ptx || device->quirks.compiles_for_host)
 		return FENCE_NATIVE;
 	if ((capabilities & CAN_ORDER_SEQUENTIALLY) && (capabilities & CAN_REACH_DEVICE))
 		return FENCE_OPENCL_3;
@@ -146,6 +139,7 @@ static void describe(struct device *device)
 	device->allocation_limit = query_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
 	device->cache_bytes = query_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
 	device->is_cpu = device->type & CL_DEVICE_TYPE_CPU;
+	device->quirks = quirks_find(device->platform_name, device->driver_version, device->is_cpu);
 	device->is_integrated = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
 	device->has_double = query_number(id, CL_DEVICE_DOUBLE_FP_CONFIG);
 	device->has_exact_division =
@@ -208,7 +202,7 @@ static int compare_merit(const void *left_device, const void *right_device)
 /* The rate that is reported must be that of %clock. */
 static void set_timer(struct device *device, struct timer_sample start)
 {
-	if (compiles_for_host(device))
+	if (device->quirks.compiles_for_host)
 		device->launch.timer = timer_calibrate(start, &device->clock_megahertz);
 }
 

@@ -106,9 +106,9 @@ static void load_keeping_signal_handlers(void *source)
 }
 
 /* To ask would start any other driver twice, which takes a GPU's a third of a second. */
-static bool may_be_pocl(const char *driver)
+static bool may_be_ours(const char *driver)
 {
-	return strstr(basename(driver), "pocl") || strcmp(driver, DRIVER_LOADER) == 0;
+	return quirks_may_give_machine_code(driver) || strcmp(driver, DRIVER_LOADER) == 0;
 }
 
 /* A driver may be listed twice, even under two names. */
@@ -128,15 +128,15 @@ static bool has_our_device(const struct device *devices, size_t count)
 	return false;
 }
 
-/* A second PoCL would only offer the same processor again. */
+/* A second such driver would only offer the same processor again. */
 static size_t add_driver(const char *driver, struct device *devices, size_t count, size_t limit,
 			 struct error *failure)
 {
 	struct source source = { .driver = driver };
 
-	if (may_be_pocl(driver) && has_our_device(devices, count))
+	if (may_be_ours(driver) && has_our_device(devices, count))
 		return count;
-	if (!may_be_pocl(driver) || describe_elsewhere(&source))
+	if (!may_be_ours(driver) || describe_elsewhere(&source))
 		shelter_start_driver(load_keeping_signal_handlers, &source);
 	if (*source.failure.text) {
 		error_set(failure, NULL, 0, "the driver %s does not start: %s", driver,

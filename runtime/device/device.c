@@ -50,9 +50,7 @@ static int compare_places(const void *left, const void *right)
 
 static cudaError_t keep_listed(struct device_list *list, const char *text)
 {
-	/* NVIDIA's OpenCL reads the variable itself, and offers only those devices, in that order.
-	 */
-	if (list->devices[0]->nvidia_capability) {
+	if (list->devices[0]->quirks.hides_devices_itself) {
 		qsort(list->devices, list->count, sizeof(struct device *), compare_places);
 		return cudaSuccess;
 	}
@@ -93,7 +91,7 @@ static void choose_memory(struct device *device, enum memory_choice choice)
 	device->uses_svm = device->has_svm && choice != MEMORY_BUFFER;
 	device->shares_memory = device->uses_svm && device->has_fine_svm && choice != MEMORY_COARSE;
 	device->reaches_pinned =
-		device->nvidia_capability && device->uses_svm && !device->shares_memory;
+		device->quirks.reaches_pinned_memory && device->uses_svm && !device->shares_memory;
 	if (!device->uses_svm)
 		device->memory_bytes = MIN(device->memory_bytes, device->allocation_limit);
 }

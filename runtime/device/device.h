@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "api/cuda-types.h"
+#include "runtime/workarounds/quirks.h"
 #include "translate/launch.h"
 
 /* The limits that we report and enforce: those of compute capability 8.0. */
@@ -62,8 +63,8 @@ struct device {
 	enum device_fence fence;
 	bool has_svm;
 	bool has_fine_svm;
-	uint32_t nvidia_capability; /* such as 90 on NVIDIA's own OpenCL, which takes inline PTX;
-				       else 0 */
+	struct quirks quirks;
+	uint32_t ptx_capability; /* such as 90, if it takes inline PTX */
 	struct launch_device launch;
 
 	/* What we make of it. */
@@ -75,7 +76,7 @@ struct device {
 /* Whether kernels can tell the time. */
 static inline bool device_has_timer(const struct device *device)
 {
-	return device->nvidia_capability || device->launch.timer.scale;
+	return device->quirks.takes_inline_ptx || device->launch.timer.scale;
 }
 
 /* The first call finds the devices. If there is none, it says why, and every call fails. */

@@ -456,15 +456,12 @@ static void list_slabs(const struct heap *heap, struct address_list *addresses)
 		LIST_ADD(NULL, addresses, slab->region.address);
 }
 
-/*
- * NVIDIA's OpenCL spends half a microsecond of every launch on each slab that a kernel is told of.
- * It keeps memory that is never mapped on the device, where kernels reach it untold.
- */
+/* A driver may spend half a microsecond of every launch on each slab that a kernel is told of. */
 static bool needs_binding(const struct context *context)
 {
 	const struct device *device = context->device;
 
-	return !device->nvidia_capability || !device->uses_svm || device->shares_memory ||
+	return !device->quirks.reaches_unlisted_memory || !device->uses_svm || device->shares_memory ||
 	       context->managed_heap.has_had_slabs;
 }
 

@@ -280,14 +280,14 @@ static cudaError_t get_program(struct kernel *kernel, struct variant *variant,
 static bool takes_inline_ptx(const struct device *device, const struct variant *variant)
 {
 	return !variant || variant->refusal || !(variant->code.flags & KERNEL_USES_TENSOR_CORES) ||
-	       (device->nvidia_capability >= 80 && device->nvidia_capability <= 90);
+	       (device->ptx_capability >= 80 && device->ptx_capability <= 90);
 }
 
 /* NULL if the block form is preferred. */
 static struct variant *preferred_thread_variant(struct kernel *kernel, const struct device *device)
 {
 	const struct settings *settings = settings_get();
-	bool inline_ptx = device->nvidia_capability && settings->warp == WARP_PTX;
+	bool inline_ptx = device->quirks.takes_inline_ptx && settings->warp == WARP_PTX;
 
 	if (settings->form == FORM_BLOCK || (settings->form == FORM_AUTOMATIC && device->is_cpu))
 		return NULL;

@@ -1,4 +1,7 @@
 runtime_libcocl_la_SOURCES += \
+	runtime/workarounds/quirks.c \
+	runtime/workarounds/quirks.def \
+	runtime/workarounds/quirks.h \
 	runtime/workarounds/shelter.c \
 	runtime/workarounds/shelter.h \
 	runtime/workarounds/shutdown.c \

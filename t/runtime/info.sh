@@ -30,6 +30,17 @@ test_expect_success 'the text gives the limits, and the reason for what will not
 	grep "^  no  *peer access: only copies" out
 '
 
+test_expect_success 'quirks follow the driver, its release and the kind of device' '
+	cocl-info >out &&
+	grep "^  quirk gives_machine_code: kernels run on" out &&
+	cc -shared -fPIC -DCL_TARGET_OPENCL_VERSION=120 "$SOURCE/t/runtime/plain-gpu.c" -o plain-gpu.so &&
+	cc -shared -fPIC -DCL_TARGET_OPENCL_VERSION=120 "$SOURCE/t/runtime/future-driver.c" -o future.so &&
+	names=".devices[0].quirks | keys" &&
+	test "$(info "$names")" = "[\"compiles_for_host\",\"gives_machine_code\"]" &&
+	test "$(info "$names" LD_PRELOAD="$(asan_runtime) ./future.so")" = "[\"compiles_for_host\"]" &&
+	test "$(info "$names" LD_PRELOAD="$(asan_runtime) ./plain-gpu.so" PLAIN_GPU_LANGUAGE=1.2)" = "[]"
+'
+
 test_expect_success 'no device is a finding, and a bad setting or argument a failure' '
 	mkdir vendors &&
 	test_expect_code 1 env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$PWD/vendors" \

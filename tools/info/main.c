@@ -63,6 +63,17 @@ static json_t *describe_features(const struct device *device)
 			"slow", fallback));
 }
 
+static json_t *describe_quirks(const struct quirks *quirks)
+{
+	json_t *meanings = json_object();
+
+#define QUIRK(name, meaning) \
+	if (quirks->name)    \
+		json_object_set_new(meanings, #name, json_string(meaning));
+#include "runtime/workarounds/quirks.def"
+	return meanings;
+}
+
 static const char *kind_of(const struct device *device)
 {
 	if (device->is_cpu)
@@ -83,7 +94,7 @@ static json_t *describe_device(const struct device *device, const struct setting
 			   (settings->form == FORM_AUTOMATIC && device->is_cpu);
 
 	return json_pack(
-		"{si so so ss so so so so ss ss sI sI sI sI sI so}", "index", device->rank,
+		"{si so so ss so so so so ss ss sI sI sI sI sI so so}", "index", device->rank,
 		"cuda_device", device->ordinal < 0 ? json_null() : json_integer(device->ordinal),
 		"name", cli_json_text(device->name), "kind", kind_of(device), "platform",
 		cli_json_text(device->platform_name), "opencl_version",
@@ -95,7 +106,8 @@ static json_t *describe_device(const struct device *device, const struct setting
 		(json_int_t)device->memory_bytes, "largest_allocation_bytes",
 		(json_int_t)device->allocation_limit, "local_memory_bytes",
 		(json_int_t)device->launch.local_memory_bytes, "work_group_limit",
-		(json_int_t)device->launch.work_group_limit, "features", describe_features(device));
+		(json_int_t)device->launch.work_group_limit, "features", describe_features(device),
+		"quirks", describe_quirks(&device->quirks));
 }
 
 static const char *text_at(const json_t *object, const char *key)
@@ -120,6 +132,7 @@ static void print_fact(const char *key, const json_t *value)
 static void print_device(json_t *device)
 {
 	const json_t *features = json_object_get(device, "features");
+	json_t *quirks = json_object_get(device, "quirks");
 	const char *key;
 	json_t *value;
 
@@ -127,15 +140,18 @@ static void print_device(json_t *device)
 	       json_integer_value(json_object_get(device, "index")));
 	cli_print_text(stdout, text_at(device, "name"));
 	putchar('\n');
-	json_object_foreach(device, key,
-			    value) if (value != features && strcmp(key, "index") != 0 &&
-				       strcmp(key, "name") != 0) print_fact(key, value);
+	json_object_foreach (device, key, value)
+		if (value != features && value != quirks && strcmp(key, "index") != 0 &&
+		    strcmp(key, "name") != 0)
+			print_fact(key, value);
 	for (size_t i = 0; (value = json_array_get(features, i)); i++) {
 		const char *reason = text_at(value, "reason");
 
 		printf("  %-4s  %s%s%s\n", text_at(value, "support"), text_at(value, "name"),
 		       reason ? ": " : "", reason ? reason : "");
 	}
+	json_object_foreach (quirks, key, value)
+		printf("  quirk %s: %s\n", key, json_string_value(value));
 }
 
 static void print_function(json_t *function)
