@@ -1,3 +1,4 @@
+#include "lib/map.h"
 #include "libraries/fft/plan.h"
 
 #include <pthread.h>

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/buffer.h"
+#include "lib/list.h"
 
 enum {
 	/*
@@ -25,6 +25,10 @@ struct entry {
 	char name[NAME_BYTES];
 };
 
+struct entry_list {
+	LIST_OF(struct entry);
+};
+
 static bool is_entry_name(const char *name)
 {
 	const char *suffix = name + strspn(name, "0123456789abcdef");
@@ -34,7 +38,7 @@ static bool is_entry_name(const char *name)
 }
 
 /* Returns their total size. */
-static uint64_t list_entries(DIR *folder, struct buffer *entries)
+static uint64_t list_entries(DIR *folder, struct entry_list *entries)
 {
 	uint64_t total = 0;
 	struct stat status;
@@ -47,7 +51,7 @@ static uint64_t list_entries(DIR *folder, struct buffer *entries)
 		struct entry entry = { .used = status.st_mtim, .size = status.st_size };
 
 		strcpy(entry.name, file->d_name);
-		buffer_add(entries, &entry, sizeof entry);
+		LIST_ADD(NULL, entries, entry);
 		total += entry.size;
 	}
 	return total;
@@ -66,22 +70,20 @@ static int compare_use(const void *left_entry, const void *right_entry)
 static void shrink(const char *path, uint64_t wanted_bytes)
 {
 	DIR *folder = opendir(path);
-	struct buffer list = { 0 };
+	struct entry_list entries = { 0 };
 
 	if (!folder)
 		return;
 
-	uint64_t total = list_entries(folder, &list);
-	struct entry *entries = (struct entry *)list.data;
-	size_t count = list.size / sizeof *entries;
+	uint64_t total = list_entries(folder, &entries);
 
-	if (count && total > wanted_bytes)
-		qsort(entries, count, sizeof *entries, compare_use);
-	for (size_t i = 0; i < count && total > wanted_bytes; i++) {
-		unlinkat(dirfd(folder), entries[i].name, 0);
-		total -= entries[i].size;
+	if (entries.count && total > wanted_bytes)
+		qsort(entries.items, entries.count, sizeof *entries.items, compare_use);
+	for (size_t i = 0; i < entries.count && total > wanted_bytes; i++) {
+		unlinkat(dirfd(folder), entries.items[i].name, 0);
+		total -= entries.items[i].size;
 	}
-	buffer_release(&list);
+	LIST_RELEASE(&entries);
 	closedir(folder);
 }
 

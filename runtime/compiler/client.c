@@ -82,20 +82,13 @@ static bool start(struct error *error)
 	return done;
 }
 
-static int32_t fail(struct buffer *reply, int32_t result, const char *cause)
-{
-	buffer_release(reply);
-	buffer_printf(reply, "error: %s\n", cause);
-	return result;
-}
-
 static int32_t exchange(const struct buffer *request, struct buffer *reply)
 {
 	int32_t result;
 
 	buffer_release(reply);
 	if (!message_send(connection, 0, request) || !message_receive(connection, &result, reply))
-		result = fail(reply, RESULT_CRASHED, "the compiler process ended with no answer");
+		result = message_refuse(reply, RESULT_CRASHED, "the compiler process ended with no answer");
 	if (result == RESULT_CRASHED)
 		disown();
 	return result;
@@ -110,7 +103,7 @@ static int32_t ask(const struct buffer *request, struct buffer *reply)
 	if (result != RESULT_CRASHED)
 		return result;
 	if (!start(&error))
-		return fail(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
 	result = exchange(request, reply);
 	return result == RESULT_CRASHED ? CL_BUILD_PROGRAM_FAILURE : result;
 }

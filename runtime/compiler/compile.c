@@ -52,53 +52,53 @@ static bool make_key(const struct recipe *recipe, struct cache_key *key)
 	return done;
 }
 
-bool compile_find(const struct recipe *recipe, struct buffer *code, struct compile_report *report)
-{
-	struct cache_key key;
-
-	report->was_cached = make_key(recipe, &key) && cache_read(&key, code);
-	return report->was_cached;
-}
-
-static bool store(const struct recipe *recipe, const struct buffer *code,
+static bool store(const struct cache_key *key, const struct buffer *code,
 		  struct compile_report *report)
 {
-	struct cache_key key;
 	struct error error;
 
-	if (!make_key(recipe, &key))
-		return compile_fail(report, CL_OUT_OF_HOST_MEMORY, "out of memory");
-	if (cache_write(&key, code, &error))
+	if (cache_write(key, code, &error))
 		return true;
 	log_trace(LOG_BUILD, "%s", error.text);
 	return !requires_cache || compile_fail(report, CL_OUT_OF_RESOURCES, error.text);
 }
 
-bool compile_make(const struct recipe *recipe, struct buffer *code, struct compile_report *report)
+static bool make(const struct recipe *recipe, struct buffer *code, struct compile_report *report)
 {
 	struct buffer request = { 0 };
 
 	buffer_release(&report->log);
-	report->was_cached = false;
 	request_start(&request, REQUEST_COMPILE, recipe->device->driver);
 	buffer_add_u32(&request, recipe->device->index_in_driver);
 	message_add_text(&request, recipe->device->name);
 	add_recipe(&request, recipe);
 	report->result = client_ask(&request, code);
 	buffer_release(&request);
-	if (report->result == CL_SUCCESS && store(recipe, code, report))
-		return true;
-	if (!report->log.size)
+	if (report->result != CL_SUCCESS)
 		buffer_add_text(&report->log, code->size ? code->data : "error: out of memory");
-	buffer_release(code);
-	return false;
+	return report->result == CL_SUCCESS;
+}
+
+bool compile_and_load(const struct recipe *recipe, compile_loader *load, void *data,
+		      struct compile_report *report)
+{
+	struct buffer code = { 0 };
+	struct cache_key key;
+	bool done;
+
+	if (!make_key(recipe, &key))
+		return compile_fail(report, CL_OUT_OF_HOST_MEMORY, "out of memory");
+	report->was_cached = cache_read(&key, &code) && load(recipe, &code, data, report);
+	buffer_release(&code);
+	done = report->was_cached || (make(recipe, &code, report) && store(&key, &code, report) &&
+				      load(recipe, &code, data, report));
+	buffer_release(&code);
+	return done;
 }
 
 bool compile_fail(struct compile_report *report, cl_int result, const char *cause)
 {
-	report->result = result;
-	buffer_release(&report->log);
-	buffer_printf(&report->log, "error: %s\n", cause);
+	report->result = message_refuse(&report->log, result, cause);
 	return false;
 }
 

@@ -24,9 +24,13 @@ struct compile_report {
 	bool was_cached;
 };
 
-/* Each puts the result in the empty buffer CODE. The second also stores it for the first. */
-bool compile_find(const struct recipe *recipe, struct buffer *code, struct compile_report *report);
-bool compile_make(const struct recipe *recipe, struct buffer *code, struct compile_report *report);
+/* Make CODE, which it must not keep, ready to run. A failure goes in the report. */
+typedef bool compile_loader(const struct recipe *recipe, const struct buffer *code, void *data,
+			    struct compile_report *report);
+
+/* Load the result from the cache or, if that fails, from the compiler process. */
+bool compile_and_load(const struct recipe *recipe, compile_loader *load, void *data,
+		      struct compile_report *report);
 
 /* From now on, a compilation fails if the cache cannot keep its result. */
 void compile_require_cache(void);

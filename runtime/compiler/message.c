@@ -22,6 +22,13 @@ void request_start(struct buffer *request, enum request_kind kind, const char *d
 	message_add_text(request, driver);
 }
 
+int32_t message_refuse(struct buffer *reply, int32_t result, const char *cause)
+{
+	buffer_release(reply);
+	buffer_printf(reply, "error: %s\n", cause);
+	return result;
+}
+
 static bool send_all(int connection, const char *bytes, size_t size)
 {
 	while (size) {

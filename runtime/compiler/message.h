@@ -32,6 +32,9 @@ void request_start(struct buffer *request, enum request_kind kind, const char *d
 /* With its zero byte. */
 void message_add_text(struct buffer *message, const char *text);
 
+/* Make CAUSE all that REPLY holds, in the form of a compiler's error. Returns RESULT. */
+int32_t message_refuse(struct buffer *reply, int32_t result, const char *cause);
+
 /* False if the other end is gone. MESSAGE is empty before it is received. */
 bool message_send(int connection, int32_t result, const struct buffer *message);
 bool message_receive(int connection, int32_t *result, struct buffer *message);

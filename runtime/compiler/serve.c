@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/map.h"
 #include "lib/reader.h"
 #include "runtime/compiler/builtins.h"
 #include "runtime/compiler/compile.h"
@@ -19,12 +20,10 @@ enum {
 };
 
 struct driver {
-	char *name;
 	struct error failure; /* empty if it loaded */
 	size_t device_count;
 	struct driver_device devices[DRIVER_DEVICE_LIMIT];
 	cl_context contexts[DRIVER_DEVICE_LIMIT];
-	struct driver *next;
 };
 
 struct job {
@@ -41,28 +40,21 @@ static struct {
 	struct buffer options;
 } last;
 
-static int32_t refuse(struct buffer *reply, int32_t result, const char *cause)
-{
-	buffer_release(reply);
-	buffer_printf(reply, "error: %s\n", cause);
-	return result;
-}
-
 static struct driver *get_driver(const char *name)
 {
-	static struct driver *drivers;
-	struct driver *driver = drivers;
+	static struct map drivers;
+	static struct arena arena;
+	struct driver *driver = map_get_name(&drivers, name);
 
-	while (driver && strcmp(driver->name, name) != 0)
-		driver = driver->next;
 	if (driver)
 		return driver;
-	driver = calloc(1, sizeof *driver);
-	if (!driver || !(driver->name = strdup(name)))
+
+	const char *key = arena_copy(&arena, name, strlen(name));
+	void **slot = key ? map_name_slot(&arena, &drivers, key) : NULL;
+
+	if (!slot || !(driver = *slot = arena_allocate(&arena, 1, sizeof *driver)))
 		exit(EXIT_FAILURE);
 	driver->device_count = driver_load(name, driver->devices, &driver->failure);
-	driver->next = drivers;
-	drivers = driver;
 	return driver;
 }
 
@@ -93,7 +85,7 @@ static void add_answers(struct buffer *answers, const struct driver_device *devi
 static int32_t describe(const struct driver *driver, struct buffer *reply)
 {
 	if (*driver->failure.text)
-		return refuse(reply, CL_DEVICE_NOT_AVAILABLE, driver->failure.text);
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, driver->failure.text);
 	for (size_t i = 0; i < driver->device_count; i++) {
 		uint8_t is_ours = machine_code_is_offered(&driver->devices[i]);
 		struct buffer answers = { 0 };
@@ -148,7 +140,7 @@ static int32_t make_binary(const struct job *job, struct buffer *reply)
 	clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
 	if (!size || !buffer_extend(reply, size) ||
 	    clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof reply->data, &reply->data, NULL))
-		result = refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver gives no binaries");
+		result = message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver gives no binaries");
 	clReleaseProgram(program);
 	return result;
 }
@@ -202,7 +194,7 @@ static int32_t make_machine_code(const struct job *job, struct buffer *reply)
 	if (!last.program)
 		return result;
 	result = machine_code_make(job->context, job->device, last.program, &job->recipe, reply);
-	return result ? refuse(reply, result, "the driver made no machine code") : CL_SUCCESS;
+	return result ? message_refuse(reply, result, "the driver made no machine code") : CL_SUCCESS;
 }
 
 static bool open_device(struct driver *driver, uint32_t index, const char *name, struct job *job)
@@ -240,16 +232,16 @@ static int32_t compile(struct driver *driver, struct reader *request, struct buf
 	job.recipe.options = reader_text(request);
 	job.recipe.source = reader_text(request);
 	if (request->failed)
-		return refuse(reply, CL_INVALID_VALUE, "the request is cut short");
+		return message_refuse(reply, CL_INVALID_VALUE, "the request is cut short");
 	if (!open_device(driver, index, device_name, &job))
-		return refuse(reply, CL_DEVICE_NOT_AVAILABLE,
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
 			      "the compiler process cannot open the device");
 	if (!workspace_enter(&error))
-		return refuse(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
 	if (!*job.recipe.kernel)
 		return make_binary(&job, reply);
 	if (!machine_code_is_offered(&driver->devices[index]))
-		return refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver has been replaced");
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver has been replaced");
 	return make_machine_code(&job, reply);
 }
 
@@ -261,7 +253,7 @@ int32_t serve(const struct buffer *request, struct buffer *reply)
 	const char *driver = reader_text(&reader);
 
 	if (reader.failed || strcmp(version, PACKAGE_VERSION) != 0)
-		return refuse(reply, CL_DEVICE_NOT_AVAILABLE,
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
 			      "libcocl was replaced after the program started");
 	return kind == REQUEST_DESCRIBE ? describe(get_driver(driver), reply)
 					: compile(get_driver(driver), &reader, reply);

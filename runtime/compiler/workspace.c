@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/buffer.h"
+#include "lib/walk.h"
 #include "runtime/base/settings.h"
 #include "runtime/compiler/cache.h"
 
@@ -23,8 +23,6 @@ enum {
 	PLACE_LENGTH_LIMIT = 512,
 	/* A folder that is younger may be about to be locked. */
 	ABANDONED_SECONDS = 60,
-	REMOVAL_ATTEMPTS = 10,
-	OPEN_FOLDER_LIMIT = 8,
 };
 
 static const char *parent;
@@ -91,18 +89,6 @@ void workspace_create(void)
 	setenv("POCL_CACHE_DIR", parent ? folder : "/", true);
 }
 
-static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
-			struct FTW *place UNUSED)
-{
-	remove(path);
-	return 0;
-}
-
-static void remove_tree(const char *path)
-{
-	nftw(path, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
 static void remove_if_abandoned(const char *name)
 {
 	char path[PATH_MAX];
@@ -119,7 +105,7 @@ static void remove_if_abandoned(const char *name)
 	if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() &&
 	    time(NULL) - status.st_mtime > ABANDONED_SECONDS &&
 	    flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-		remove_tree(path);
+		walk_remove(path);
 	close(descriptor);
 }
 
@@ -149,9 +135,8 @@ bool workspace_enter(struct error *error)
 	return true;
 }
 
-/* A linker that has been killed may still be adding a file. */
 void workspace_remove(void)
 {
-	for (int i = 0; parent && i < REMOVAL_ATTEMPTS && access(folder, F_OK) == 0; i++)
-		remove_tree(folder);
+	if (parent)
+		walk_remove(folder);
 }

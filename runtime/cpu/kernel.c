@@ -19,24 +19,12 @@ cl_kernel cpu_kernel_create(struct cpu_program *program, const char *name, cl_in
 
 static cl_int release_kernel(cl_kernel kernel)
 {
-	for (size_t i = 0; i < kernel->argument_count; i++)
-		buffer_release(&kernel->arguments[i].value);
-	free(kernel->arguments);
+	for (size_t i = 0; i < kernel->arguments.count; i++)
+		buffer_release(&kernel->arguments.items[i].value);
+	LIST_RELEASE(&kernel->arguments);
 	cpu_program_release(kernel->program);
 	free(kernel);
 	return CL_SUCCESS;
-}
-
-static bool add_arguments(cl_kernel kernel, uint32_t count)
-{
-	struct cpu_argument *arguments = reallocarray(kernel->arguments, count, sizeof *arguments);
-
-	if (!arguments)
-		return false;
-	kernel->arguments = arguments;
-	while (kernel->argument_count < count)
-		arguments[kernel->argument_count++] = (struct cpu_argument){ 0 };
-	return true;
 }
 
 /* What kind it is may not be known before the first launch. */
@@ -44,10 +32,11 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
 {
 	if (index >= CPU_ARGUMENT_LIMIT)
 		return CL_INVALID_ARG_INDEX;
-	if (index >= kernel->argument_count && !add_arguments(kernel, index + 1))
-		return CL_OUT_OF_HOST_MEMORY;
+	while (index >= kernel->arguments.count)
+		if (!LIST_ADD(NULL, &kernel->arguments, (struct cpu_argument){ 0 }))
+			return CL_OUT_OF_HOST_MEMORY;
 
-	struct cpu_argument *argument = &kernel->arguments[index];
+	struct cpu_argument *argument = &kernel->arguments.items[index];
 
 	buffer_truncate(&argument->value, 0);
 	if (value)

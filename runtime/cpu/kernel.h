@@ -2,6 +2,7 @@
 #ifndef COCL_RUNTIME_CPU_KERNEL_H
 #define COCL_RUNTIME_CPU_KERNEL_H
 
+#include "lib/list.h"
 #include "runtime/cpu/program.h"
 
 enum {
@@ -16,8 +17,7 @@ struct cpu_argument {
 struct _cl_kernel {
 	struct opencl_object object;
 	struct cpu_program *program;
-	struct cpu_argument *arguments;
-	uint32_t argument_count;
+	LIST(struct cpu_argument) arguments;
 	char name[];
 };
 

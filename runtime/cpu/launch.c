@@ -175,10 +175,10 @@ static const struct cpu_code *get_code(cl_kernel kernel, const size_t *work_grou
 
 static bool has_arguments(cl_kernel kernel, const struct cpu_code *code)
 {
-	if (kernel->argument_count < code->argument_count)
+	if (kernel->arguments.count < code->argument_count)
 		return false;
 	for (uint32_t i = 0; i < code->argument_count; i++) {
-		const struct cpu_argument *argument = &kernel->arguments[i];
+		const struct cpu_argument *argument = &kernel->arguments.items[i];
 		enum argument_kind kind = code->argument_kinds[i];
 
 		if (!argument->size || (kind == ARGUMENT_IS_VALUE && !argument->value.size) ||
@@ -200,7 +200,7 @@ static void take_arguments(struct launch *launch, cl_kernel kernel)
 	size_t value_offset = values_offset(launch->code);
 
 	for (uint32_t i = 0; i < launch->code->argument_count; i++) {
-		const struct cpu_argument *given = &kernel->arguments[i];
+		const struct cpu_argument *given = &kernel->arguments.items[i];
 		struct launch_argument *taken = &launch->arguments[i];
 
 		*taken = (struct launch_argument){ 0 };
@@ -225,7 +225,7 @@ static struct launch *create(cl_context context, cl_kernel kernel, const struct 
 	size_t size = values_offset(code);
 
 	for (uint32_t i = 0; i < code->argument_count; i++)
-		size += align_up(kernel->arguments[i].value.size, CPU_ALIGNMENT);
+		size += align_up(kernel->arguments.items[i].value.size, CPU_ALIGNMENT);
 
 	struct launch *launch = aligned_alloc(CPU_ALIGNMENT, size);
 

@@ -74,10 +74,10 @@ static bool add_code(struct cpu_program *program, const struct cpu_code *wanted)
 	return true;
 }
 
-/* It releases MACHINE_CODE. */
-static bool load(struct cpu_program *program, const struct recipe *recipe,
-		 struct buffer *machine_code, struct compile_report *report)
+static bool load(const struct recipe *recipe, const struct buffer *machine_code, void *its_program,
+		 struct compile_report *report)
 {
+	struct cpu_program *program = its_program;
 	struct reader reader = reader_over(machine_code->data, machine_code->size);
 	struct cpu_code code = { .name = recipe->kernel };
 	struct error error = { "out of memory" };
@@ -97,7 +97,6 @@ static bool load(struct cpu_program *program, const struct recipe *recipe,
 	if (!done && code.run_group)
 		shared_object_unload(&code.object);
 	buffer_release(&function);
-	buffer_release(machine_code);
 	return done || compile_fail(report, CL_INVALID_BINARY, error.text);
 }
 
@@ -105,10 +104,8 @@ bool cpu_program_prepare(struct cpu_program *program, const char *name, const si
 			 struct compile_report *report)
 {
 	struct recipe recipe = program->recipe;
-	struct buffer code = { 0 };
 
 	recipe.kernel = name;
 	memcpy(recipe.work_group, work_group, sizeof recipe.work_group);
-	return (compile_find(&recipe, &code, report) && load(program, &recipe, &code, report)) ||
-	       (compile_make(&recipe, &code, report) && load(program, &recipe, &code, report));
+	return compile_and_load(&recipe, load, program, report);
 }

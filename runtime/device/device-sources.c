@@ -160,10 +160,9 @@ size_t device_sources_find(struct device *devices, size_t limit, struct error *f
 	size_t count = 0;
 
 	environment_keep();
-	/* Any others are meant for the program, and may need it. */
-	if (!drivers_are_preloaded())
+	/* Any other preloaded libraries are meant for the program, and may need it. */
+	if (!drivers_list(&drivers))
 		environment_hide("LD_PRELOAD", true);
-	drivers_list(&drivers);
 	for (struct reader names = reader_over(drivers.data, drivers.size); reader_left(&names);)
 		count = add_driver(reader_text(&names), devices, count, limit, failure);
 	return count;

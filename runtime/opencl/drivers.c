@@ -131,48 +131,46 @@ static void *find_defined(void *library, const char *name)
 	return definer == wanted ? function : NULL;
 }
 
-/* The function NAME of the first library in LD_PRELOAD that has one, or NULL. */
-static void *find_preloaded(const char *name)
+/* Give each of FUNCTIONS that is still null the one that FIND finds in LIBRARY. False if none. */
+static bool fill_functions(cl_icd_dispatch *functions, void *library,
+			   void *(*find)(void *library, const char *name))
 {
-	const char *preloaded = read_variable("LD_PRELOAD");
-	char *list = preloaded ? strdup(preloaded) : NULL;
-	char *rest = list;
-	void *function = NULL;
+	bool found = false;
 
-	for (const char *path; !function && (path = strsep(&rest, ": "));) {
-		void *library = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-
-		if (library)
-			function = find_defined(library, name);
-	}
-	free(list);
-	return function;
-}
-
-bool drivers_are_preloaded(void)
-{
-	bool found = find_preloaded("clGetPlatformIDs");
-
-#define CALL(name, ...) found = found || find_preloaded(#name);
+#define CALL(name, ...) found |= !functions->name && (functions->name = find(library, #name));
 #define MAKE(type, name, ...) CALL(name, )
 #define OWN MAKE
+	CALL(clGetPlatformIDs, )
 #include "api/opencl.def"
 	return found;
 }
 
-void drivers_list(struct buffer *names)
+/* The same, from the libraries in LD_PRELOAD. */
+static bool fill_preloaded(cl_icd_dispatch *functions)
 {
-	if (!drivers_are_preloaded())
+	const char *preloaded = read_variable("LD_PRELOAD");
+	char *list = preloaded ? strdup(preloaded) : NULL;
+	char *rest = list;
+	bool found = false;
+
+	for (const char *path; (path = strsep(&rest, ": "));) {
+		void *library = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+
+		found |= library && fill_functions(functions, library, find_defined);
+	}
+	free(list);
+	return found;
+}
+
+bool drivers_list(struct buffer *names)
+{
+	bool are_preloaded = fill_preloaded(&(cl_icd_dispatch){ 0 });
+
+	if (!are_preloaded)
 		add_installed(names);
 	if (!names->size)
 		buffer_add(names, DRIVER_LOADER, sizeof DRIVER_LOADER);
-}
-
-static void *find_in_loader(void *loader, const char *name)
-{
-	void *function = find_preloaded(name);
-
-	return function || !loader ? function : dlsym(loader, name);
+	return are_preloaded;
 }
 
 /* It is global so that a preloaded library can pass calls on to it. */
@@ -181,12 +179,11 @@ static clIcdGetPlatformIDsKHR_fn open_loader(void)
 	static cl_icd_dispatch functions;
 	void *loader = dlopen(DRIVER_LOADER, RTLD_NOW | RTLD_GLOBAL);
 
-#define CALL(name, ...) functions.name = find_in_loader(loader, #name);
-#define MAKE(type, name, ...) CALL(name, )
-#define OWN MAKE
-#include "api/opencl.def"
+	fill_preloaded(&functions);
+	if (loader)
+		fill_functions(&functions, loader, dlsym);
 	opencl_route_through(&functions);
-	return find_in_loader(loader, "clGetPlatformIDs");
+	return functions.clGetPlatformIDs;
 }
 
 static clIcdGetPlatformIDsKHR_fn open_driver(const char *name, struct error *error)

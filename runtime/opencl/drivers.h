@@ -22,14 +22,12 @@ struct driver_device {
 	cl_device_id id;
 };
 
-/* Whether a library in LD_PRELOAD defines OpenCL functions, as Oclgrind's does. */
-bool drivers_are_preloaded(void);
-
 /*
- * Add the name of each driver's library, with its zero byte, to NAMES. The list is DRIVER_LOADER
- * alone if it would be empty, or if they are preloaded.
+ * Add the name of each driver's library, with its zero byte, to NAMES. Returns whether a library
+ * in LD_PRELOAD defines OpenCL functions, as Oclgrind's does. If so, or if the list would be empty,
+ * it is DRIVER_LOADER alone.
  */
-void drivers_list(struct buffer *names);
+bool drivers_list(struct buffer *names);
 
 /*
  * Load a driver, for good, and count its devices. Their order is the same in every process. ERROR

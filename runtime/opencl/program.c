@@ -22,7 +22,7 @@ struct loading {
 	const struct context *context;
 	const struct recipe *recipe;
 	struct compile_report *report;
-	struct buffer binary; /* if it is empty, the source is built */
+	const struct buffer *binary; /* if it is empty, the source is built */
 	cl_program program;
 };
 
@@ -32,14 +32,14 @@ static void build_in_driver(void *argument)
 	const struct recipe *recipe = loading->recipe;
 	cl_context context = loading->context->opencl;
 	const cl_icd_dispatch *driver = opencl_functions_of(context);
-	const uint8_t *binary = (const uint8_t *)loading->binary.data;
+	const uint8_t *binary = (const uint8_t *)loading->binary->data;
 	const char *source = recipe->source;
 	cl_device_id device = recipe->device->id;
 	cl_int *result = &loading->report->result;
 	cl_program program =
-		loading->binary.size
+		loading->binary->size
 			? driver->clCreateProgramWithBinary(
-				  context, 1, &device, &loading->binary.size, &binary, NULL, result)
+				  context, 1, &device, &loading->binary->size, &binary, NULL, result)
 			: driver->clCreateProgramWithSource(context, 1, &source, NULL, result);
 
 	if (!program)
@@ -53,11 +53,14 @@ static void build_in_driver(void *argument)
 	clReleaseProgram(program);
 }
 
-static cl_program load(struct loading *loading)
+static bool load(const struct recipe *recipe, const struct buffer *binary, void *its_loading,
+		 struct compile_report *report)
 {
+	struct loading *loading = its_loading;
+
+	*loading = (struct loading){ loading->context, recipe, report, binary, NULL };
 	if (!shelter_call_driver(build_in_driver, loading))
-		compile_fail(loading->report, CL_COMPILER_NOT_AVAILABLE, "the process is ending");
-	buffer_release(&loading->binary);
+		compile_fail(report, CL_COMPILER_NOT_AVAILABLE, "the process is ending");
 	return loading->program;
 }
 
@@ -66,17 +69,15 @@ static cl_program load_in_driver(const struct context *context, const struct rec
 				 struct compile_report *report)
 {
 	struct recipe whole = { recipe->device, recipe->source, recipe->options, NULL, { 0 } };
-	struct loading loading = { .context = context, .recipe = &whole, .report = report };
+	struct loading loading = { .context = context };
 
-	if (compile_find(&whole, &loading.binary, report) && load(&loading))
-		return loading.program;
-	if (compile_make(&whole, &loading.binary, report))
-		return load(&loading);
-	if (report->result != CL_DEVICE_NOT_AVAILABLE)
-		return NULL;
-	log_trace(LOG_BUILD, "compiling in the program: %s", report->log.data);
-	buffer_release(&report->log);
-	return load(&loading);
+	if (!compile_and_load(&whole, load, &loading, report) &&
+	    report->result == CL_DEVICE_NOT_AVAILABLE) {
+		log_trace(LOG_BUILD, "compiling in the program: %s", report->log.data);
+		buffer_release(&report->log);
+		load(&whole, &(struct buffer){ 0 }, &loading, report);
+	}
+	return loading.program;
 }
 
 static cl_kernel build_for_cpu(const struct recipe *recipe, const char *title,
