@@ -1,10 +1,10 @@
 /* The interface of cublas.h: one hidden handle, scalars by value, and a status to ask for. */
-#include <pthread.h>
 
 #include "api/cudart.h"
 #include "libraries/blas/forms.h"
+#include "runtime/interop/interop.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_BLAS_LEGACY);
 static struct blas_handle *shared_handle;
 static _Thread_local enum blas_status last_status;
 
@@ -13,11 +13,11 @@ static struct blas_handle *get_handle(void)
 {
 	struct blas_handle *handle;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (!shared_handle)
 		handle_create(&shared_handle);
 	handle = shared_handle;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return handle;
 }
 
@@ -36,10 +36,10 @@ EXPORT(int, cublasShutdown, (void))
 {
 	enum blas_status status;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	status = handle_destroy(shared_handle);
 	shared_handle = NULL;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 

@@ -1,11 +1,11 @@
 #include "lib/map.h"
 #include "libraries/fft/plan.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "api/cudart.h"
 #include "lib/map.h"
+#include "runtime/interop/interop.h"
 
 /* The bits of an fft_type. */
 enum {
@@ -21,20 +21,20 @@ struct plan {
 	cudaStream_t stream;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_PLANS);
 static struct map plans;
 static int last_handle;
 
 /* Take the lock, whether or not the plan is found. */
 static struct plan *lock_plan(int handle)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	return map_get(&plans, &handle, sizeof handle);
 }
 
 static enum fft_status unlock(bool was_found)
 {
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return was_found ? FFT_SUCCESS : FFT_INVALID_PLAN;
 }
 
@@ -72,12 +72,12 @@ enum fft_status plan_create(int *handle)
 	plan = calloc(1, sizeof *plan);
 	if (!plan)
 		return FFT_ALLOC_FAILED;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	*handle = plan->handle = ++last_handle;
 	slot = map_slot(NULL, &plans, &plan->handle, sizeof plan->handle);
 	if (slot)
 		*slot = plan;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (!slot)
 		free(plan);
 	return slot ? FFT_SUCCESS : FFT_ALLOC_FAILED;

@@ -5,7 +5,6 @@
  */
 #include "libraries/fft/transform.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -45,7 +44,7 @@ static struct cocl_kernel convert_double = { .name = "convert",
 					     .source = source,
 					     .uses_double = true };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_TRANSFORMS);
 static TAILQ_HEAD(, built) kept = TAILQ_HEAD_INITIALIZER(kept); /* the latest first */
 
 /* OpenCL keeps whatever queued commands still need. */
@@ -163,9 +162,9 @@ static cudaError_t run(const struct cocl_queue *queue, const void *transform)
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	status = run_locked(queue, transform);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/handle.h"
+#include "runtime/base/lock.h"
 
 struct possession {
 	struct handle handle;
@@ -12,7 +13,7 @@ struct possession {
 	LIST_ENTRY(possession) in_owner;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_OWNERSHIP);
 static atomic_size_t possession_count;
 static _Thread_local struct owner *current_owner;
 
@@ -33,13 +34,13 @@ void ownership_remove(const void *object)
 {
 	if (!possession_count)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 
 	struct possession *possession = handle_find(HANDLE_POSSESSION, object);
 
 	if (possession)
 		forget(possession);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 /* If memory runs out, the object only lasts longer. */
@@ -53,19 +54,19 @@ void ownership_add(void *object, void (*release)(void *object))
 	*possession = (struct possession){ .object = object,
 					   .release = release,
 					   .generation = current_owner->context->generation };
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (handle_add(HANDLE_POSSESSION, &possession->handle, object)) {
 		LIST_INSERT_HEAD(&current_owner->possessions, possession, in_owner);
 		possession_count++;
 	} else {
 		free(possession);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static bool take_first(struct owner *owner, struct possession *taken)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 
 	struct possession *first = LIST_FIRST(&owner->possessions);
 	bool found = first != NULL;
@@ -74,7 +75,7 @@ static bool take_first(struct owner *owner, struct possession *taken)
 		*taken = *first;
 		forget(first);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return found;
 }
 

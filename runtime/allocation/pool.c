@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
 #include "runtime/base/unsupported.h"
@@ -16,7 +17,7 @@ struct freed {
 	TAILQ_ENTRY(freed) in_stream;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_POOLS);
 static LIST_HEAD(, stream) freeing_streams;
 static void *reusable; /* a tree of what streams have freed of their own device's memory */
 static struct pool *default_pools[DEVICE_LIMIT];
@@ -66,7 +67,7 @@ cudaError_t pool_destroy(struct pool *pool)
 	int ordinal = pool->context->device->ordinal;
 	bool is_default;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	is_default = pool == default_pools[ordinal];
 	if (!is_default) {
 		if (chosen_pools[ordinal] == pool)
@@ -75,7 +76,7 @@ cudaError_t pool_destroy(struct pool *pool)
 		pool->is_destroyed = true;
 		free_if_finished(pool);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return is_default ? cudaErrorInvalidValue : cudaSuccess;
 }
 
@@ -84,10 +85,10 @@ cudaError_t pool_default(struct context *context, struct pool **pool)
 	struct pool **slot = &default_pools[context->device->ordinal];
 	cudaError_t status;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	status = *slot ? cudaSuccess : pool_create(context, 0, slot);
 	*pool = *slot;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
@@ -116,9 +117,9 @@ void pool_charge(const struct allocation *allocation)
 {
 	struct pool *pool = allocation->pool;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] + allocation->size);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 void pool_discharge(const struct allocation *allocation)
@@ -127,10 +128,10 @@ void pool_discharge(const struct allocation *allocation)
 
 	if (!pool)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	set_used(pool, pool->attributes[cudaMemPoolAttrUsedMemCurrent] - allocation->size);
 	free_if_finished(pool);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static int compare_freed(const void *left_freed, const void *right_freed)
@@ -176,7 +177,7 @@ bool pool_reuse(const struct stream *stream, struct allocation *allocation)
 				      .stream = (struct stream *)stream };
 	struct freed *freed;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	freed = tree_find_from(&wanted, &reusable, compare_freed);
 	if (freed && freed->stream == stream && freed->allocation.size / 2 <= allocation->size) {
 		allocation->context = stream->context;
@@ -184,7 +185,7 @@ bool pool_reuse(const struct stream *stream, struct allocation *allocation)
 		heap_reissue(allocation);
 		forget(freed);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return allocation->address != 0;
 }
 
@@ -197,9 +198,9 @@ cudaError_t pool_execute_free(struct stream *stream, uint64_t address)
 	heap_find(address, &freed->allocation);
 	freed->stream = stream;
 	freed->last_use = stream_share_end(stream);
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	remember(freed);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return cudaSuccess;
 }
 
@@ -220,12 +221,12 @@ void pool_collect(void)
 {
 	struct stream *next;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (struct stream *stream = LIST_FIRST(&freeing_streams); stream; stream = next) {
 		next = LIST_NEXT(stream, frees.in_list);
 		collect_from(stream);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static void forget_memory_of(struct stream *stream, const struct context *context)
@@ -244,7 +245,7 @@ void pool_reset(const struct context *context)
 	int ordinal = context->device->ordinal;
 	struct stream *next;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (struct stream *stream = LIST_FIRST(&freeing_streams); stream; stream = next) {
 		next = LIST_NEXT(stream, frees.in_list);
 		forget_memory_of(stream, context);
@@ -252,5 +253,5 @@ void pool_reset(const struct context *context)
 	if (default_pools[ordinal])
 		set_used(default_pools[ordinal], 0);
 	chosen_pools[ordinal] = NULL;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

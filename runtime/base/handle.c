@@ -4,6 +4,8 @@
 
 #include "lib/map.h"
 
+#include "runtime/base/lock.h"
+
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 /* Each entry is the first handle of a key, and lends the map its own copy of that. */
 static struct map maps[HANDLE_KIND_COUNT];
@@ -26,6 +28,7 @@ bool handle_add(enum handle_kind kind, struct handle *handle, const void *key)
 {
 	bool is_added;
 
+	LOCK_CHECKED(coclCheckLock(LOCK_HANDLES));
 	pthread_rwlock_wrlock(&lock);
 	*handle = (struct handle){ .key = key };
 	is_added = insert(&maps[kind], handle);
@@ -37,6 +40,7 @@ void handle_remove(enum handle_kind kind, struct handle *handle)
 {
 	struct handle *earlier;
 
+	LOCK_CHECKED(coclCheckLock(LOCK_HANDLES));
 	pthread_rwlock_wrlock(&lock);
 	earlier = map_get(&maps[kind], &handle->key, sizeof handle->key);
 	if (earlier == handle) {
@@ -57,6 +61,7 @@ void *handle_find(enum handle_kind kind, const void *key)
 {
 	void *found;
 
+	LOCK_CHECKED(coclCheckLock(LOCK_HANDLES));
 	pthread_rwlock_rdlock(&lock);
 	found = map_get(&maps[kind], &key, sizeof key);
 	pthread_rwlock_unlock(&lock);

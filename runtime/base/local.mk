@@ -1,6 +1,8 @@
 runtime_libcocl_la_SOURCES += \
 	runtime/base/handle.c \
 	runtime/base/handle.h \
+	runtime/base/lock.c \
+	runtime/base/lock.h \
 	runtime/base/log.c \
 	runtime/base/log.h \
 	runtime/base/settings.c \

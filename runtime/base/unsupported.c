@@ -1,17 +1,17 @@
 #include "runtime/base/unsupported.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "lib/map.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 
 cudaError_t api_unsupported(const char *what)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct lock lock = LOCK_INITIALIZER(LOCK_UNSUPPORTED);
 	static struct map reported;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (!map_get_name(&reported, what)) {
 		char *copy = strdup(what);
 		void **slot = copy ? map_name_slot(NULL, &reported, copy) : NULL;
@@ -22,6 +22,6 @@ cudaError_t api_unsupported(const char *what)
 		else
 			free(copy);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return cudaErrorNotSupported;
 }

@@ -2,13 +2,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/list.h"
+#include "runtime/base/lock.h"
 
 enum {
 	/*
@@ -89,16 +89,16 @@ static void shrink(const char *path, uint64_t wanted_bytes)
 
 void cache_limit_enforce(const char *folder, uint64_t limit, uint64_t added_bytes)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct lock lock = LOCK_INITIALIZER(LOCK_CACHE);
 	static uint64_t known_room;
 	uint64_t slack = limit / SLACK_DIVISOR;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (added_bytes <= known_room) {
 		known_room -= added_bytes;
 	} else {
 		shrink(folder, limit - slack);
 		known_room = slack;
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

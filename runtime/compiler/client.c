@@ -9,9 +9,10 @@
 #include <unistd.h>
 
 #include "lib/error.h"
+#include "runtime/base/lock.h"
 #include "runtime/compiler/spawn.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_COMPILER);
 static int connection = -1;
 static struct stat connection_status;
 
@@ -36,7 +37,7 @@ bool client_stop(void)
 {
 	char last_words[256];
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 
 	bool was_running = is_connected() && shutdown(connection, SHUT_WR) == 0;
 
@@ -44,7 +45,7 @@ bool client_stop(void)
 	       TEMP_FAILURE_RETRY(recv(connection, last_words, sizeof last_words, 0)) > 0)
 		continue;
 	disown();
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return was_running;
 }
 
@@ -116,9 +117,9 @@ int32_t client_ask(const struct buffer *request, struct buffer *reply)
 	if (request->failed)
 		return CL_OUT_OF_HOST_MEMORY;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	result = ask(request, reply);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	pthread_setcancelstate(cancellation, NULL);
 	return result;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/macros.h"
+#include "runtime/base/lock.h"
 
 enum escape {
 	ESCAPE_NONE,
@@ -40,7 +41,7 @@ struct chain {
 };
 
 static struct chain chains[] = { { .signal = SIGSEGV }, { .signal = SIGBUS } };
-static pthread_mutex_t chain_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock chain_lock = LOCK_INITIALIZER(LOCK_CPU_SIGNALS);
 static struct guard *_Atomic guards;
 
 /* Unlike a thread-local variable's, its first use in a thread allocates nothing. */
@@ -146,7 +147,7 @@ static void arm(struct chain *chain)
 	sigaction(chain->signal, NULL, &wanted);
 	if (is_armed(&wanted))
 		return;
-	pthread_mutex_lock(&chain_lock);
+	lock_take(&chain_lock);
 	sigaction(chain->signal, NULL, &wanted);
 	for (installed = wanted;; wanted = replaced) {
 		struct sigaction ours = stand_before(chain, &wanted);
@@ -156,7 +157,7 @@ static void arm(struct chain *chain)
 			break;
 		installed = ours;
 	}
-	pthread_mutex_unlock(&chain_lock);
+	lock_release(&chain_lock);
 }
 
 static void create_key(void)

@@ -1,11 +1,12 @@
 #include "runtime/cpu/isolated.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
+
+#include "runtime/base/lock.h"
 
 /* The reach of a signed 32-bit index into an array of doubles. It takes only addresses. */
 #define WIDE_MARGIN ((size_t)16 << 30)
@@ -18,7 +19,7 @@ struct mapping {
 	LIST_ENTRY(mapping) in_all;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_CPU_MEMORY);
 static LIST_HEAD(, mapping) mappings;
 
 static bool has_spare_addresses(void)
@@ -52,15 +53,15 @@ void *isolated_allocate(size_t size)
 		free(mapping);
 		return NULL;
 	}
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	LIST_INSERT_HEAD(&mappings, mapping, in_all);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return mapping->start + mapping->margin;
 }
 
 void isolated_free(void *bytes)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 
 	struct mapping *mapping = LIST_FIRST(&mappings);
 
@@ -68,7 +69,7 @@ void isolated_free(void *bytes)
 		mapping = LIST_NEXT(mapping, in_all);
 	if (mapping)
 		LIST_REMOVE(mapping, in_all);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (mapping)
 		munmap(mapping->start, mapping->size);
 	free(mapping);

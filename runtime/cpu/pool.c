@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "lib/macros.h"
+#include "runtime/base/lock.h"
 #include "runtime/workarounds/shelter.h"
 
 enum {
@@ -21,7 +22,7 @@ struct sleeper {
 };
 
 static struct {
-	pthread_mutex_t lock;
+	struct lock lock;
 	TAILQ_HEAD(, cpu_job) jobs; /* those with open seats, oldest first */
 	uint64_t open_seats;
 	uint64_t seats_taken;	       /* ever */
@@ -30,7 +31,7 @@ static struct {
 	uint32_t busy;	  /* in a job */
 	uint32_t looking; /* awake, and about to look for a seat */
 	bool has_watcher; /* a sleeper that will take a seat if none is taken for a while */
-} pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .jobs = TAILQ_HEAD_INITIALIZER(pool.jobs) };
+} pool = { .lock = LOCK_INITIALIZER(LOCK_CPU_POOL), .jobs = TAILQ_HEAD_INITIALIZER(pool.jobs) };
 
 static void *work(void *unused);
 
@@ -93,9 +94,9 @@ static bool doze(struct sleeper *self)
 	self->is_woken = false;
 	LIST_INSERT_HEAD(&pool.sleepers, self, in_pool);
 	while (!self->is_woken && result != ETIMEDOUT)
-		result = watches ? pthread_cond_clockwait(&self->alarm, &pool.lock, CLOCK_MONOTONIC,
+		result = watches ? pthread_cond_clockwait(&self->alarm, &pool.lock.mutex, CLOCK_MONOTONIC,
 							  &deadline)
-				 : pthread_cond_wait(&self->alarm, &pool.lock);
+				 : pthread_cond_wait(&self->alarm, &pool.lock.mutex);
 	if (watches)
 		pool.has_watcher = false;
 	if (self->is_woken)
@@ -144,17 +145,17 @@ static void *work(void *unused)
 
 	(void)unused;
 	pthread_setname_np(pthread_self(), "cocl-cpu");
-	pthread_mutex_lock(&pool.lock);
+	lock_take(&pool.lock);
 	for (;;) {
 		struct cpu_job *job = take_seat(&self);
 
-		pthread_mutex_unlock(&pool.lock);
+		lock_release(&pool.lock);
 		job->run(job);
-		pthread_mutex_lock(&pool.lock);
+		lock_take(&pool.lock);
 		if (leave_seat(job)) {
-			pthread_mutex_unlock(&pool.lock);
+			lock_release(&pool.lock);
 			job->finish(job->owner);
-			pthread_mutex_lock(&pool.lock);
+			lock_take(&pool.lock);
 		}
 	}
 	return NULL;
@@ -162,20 +163,20 @@ static void *work(void *unused)
 
 bool cpu_pool_start(void)
 {
-	pthread_mutex_lock(&pool.lock);
+	lock_take(&pool.lock);
 
 	bool has_thread = pool.threads || wake_one();
 
-	pthread_mutex_unlock(&pool.lock);
+	lock_release(&pool.lock);
 	return has_thread;
 }
 
 void cpu_pool_submit(struct cpu_job *job)
 {
-	pthread_mutex_lock(&pool.lock);
+	lock_take(&pool.lock);
 	job->seated = 0;
 	TAILQ_INSERT_TAIL(&pool.jobs, job, in_pool);
 	pool.open_seats += job->seats;
 	recruit();
-	pthread_mutex_unlock(&pool.lock);
+	lock_release(&pool.lock);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/cpu/objects.h"
 
 /* That WAITER cannot start before the command in whose list this is. */
@@ -34,7 +35,7 @@ struct _cl_event {
 	struct dependency own_dependencies[];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_CPU_QUEUES);
 static pthread_cond_t awaited_ended = PTHREAD_COND_INITIALIZER;
 
 static cl_int release_queue(cl_command_queue queue)
@@ -94,7 +95,7 @@ static cl_event end(cl_event event, cl_event ready)
 	if (event->job)
 		event->job->destroy(event->job);
 	event->end_time = nanoseconds_now();
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	event->has_ended = true;
 	if (event->queue && event->queue->last == event)
 		event->queue->last = NULL;
@@ -104,7 +105,7 @@ static cl_event end(cl_event event, cl_event ready)
 			ready = link->waiter;
 		}
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (event->is_awaited)
 		pthread_cond_broadcast(&awaited_ended);
 	call_back(event);
@@ -137,12 +138,12 @@ static void await(cl_event event)
 {
 	if (event->has_ended)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	while (!event->has_ended) {
 		event->is_awaited = true;
-		pthread_cond_wait(&awaited_ended, &lock);
+		pthread_cond_wait(&awaited_ended, &lock.mutex);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static void follow(cl_event event, cl_event earlier)
@@ -159,7 +160,7 @@ static void follow(cl_event event, cl_event earlier)
 /* Returns whether it can start. */
 static bool append(cl_command_queue queue, cl_event event, const struct cpu_order *order)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	follow(event, queue->last);
 	for (cl_uint i = 0; i < order->awaited_count; i++)
 		follow(event, order->awaited[i]);
@@ -167,7 +168,7 @@ static bool append(cl_command_queue queue, cl_event event, const struct cpu_orde
 
 	bool is_ready = !event->obstacles;
 
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return is_ready;
 }
 
@@ -273,7 +274,7 @@ static cl_int set_callback(cl_event event, cl_int status,
 
 	if (!callback)
 		return CL_OUT_OF_HOST_MEMORY;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 
 	bool has_ended = event->has_ended;
 
@@ -281,7 +282,7 @@ static cl_int set_callback(cl_event event, cl_int status,
 		*callback = (struct callback){ function, data, event->callbacks };
 		event->callbacks = callback;
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (has_ended) {
 		free(callback);
 		function(event, CL_COMPLETE, data);

@@ -123,10 +123,10 @@ static cudaError_t use_attribute(cudaStream_t handle, enum cudaLaunchAttributeID
 	TRY(find_attribute(stream, id, &place, &size));
 	if (!new_value && !result)
 		return cudaErrorInvalidValue;
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 	memcpy(result ? result : place, result ? place : new_value, size);
 	stream->priority = clamp_priority(stream->priority);
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 	return cudaSuccess;
 }
 
@@ -139,10 +139,10 @@ static cudaError_t copy_attributes(cudaStream_t to_handle, cudaStream_t from_han
 	TRY(stream_find(from_handle, &from));
 	if (to->context != from->context)
 		return cudaErrorInvalidValue;
-	pthread_mutex_lock(&to->context->lock);
+	lock_take(&to->context->lock);
 	to->hints = from->hints;
 	to->priority = from->priority;
-	pthread_mutex_unlock(&to->context->lock);
+	lock_release(&to->context->lock);
 	return cudaSuccess;
 }
 

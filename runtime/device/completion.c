@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "lib/error.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
@@ -18,7 +19,7 @@ enum {
 	LONGEST_NAP = 1000 * 1000,
 };
 
-static pthread_mutex_t name_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock name_lock = LOCK_INITIALIZER(LOCK_NAMES);
 /* Those launched since the device was last seen idle, as "first or second", as many as fit. */
 static char recent_kernels[DEVICE_LIMIT][1024];
 
@@ -41,21 +42,21 @@ void completion_note_kernel(const struct context *context, const char *name)
 {
 	char *names = recent_kernels[context->device->ordinal];
 
-	pthread_mutex_lock(&name_lock);
+	lock_take(&name_lock);
 
 	size_t length = strlen(names);
 
 	if (length + 1 < sizeof *recent_kernels && !is_listed(names, name))
 		snprintf(names + length, sizeof *recent_kernels - length, "%s%.*s",
 			 length ? " or " : "", NAME_BYTE_LIMIT, name);
-	pthread_mutex_unlock(&name_lock);
+	lock_release(&name_lock);
 }
 
 void completion_forget_kernels(const struct context *context)
 {
-	pthread_mutex_lock(&name_lock);
+	lock_take(&name_lock);
 	*recent_kernels[context->device->ordinal] = '\0';
-	pthread_mutex_unlock(&name_lock);
+	lock_release(&name_lock);
 }
 
 cl_event completion_share(cl_event event)
@@ -76,14 +77,14 @@ static void report(struct context *context, cudaError_t status, const struct err
 {
 	const char *kernel = recent_kernels[context->device->ordinal];
 
-	pthread_mutex_lock(&name_lock);
+	lock_take(&name_lock);
 	if (context->sticky_error == cudaSuccess && *kernel)
 		log_problem("kernel %s, or other work on %s, %s", kernel, context->device->name,
 			    cause->text);
 	else if (context->sticky_error == cudaSuccess)
 		log_problem("work on %s %s", context->device->name, cause->text);
 	context_fail(context, status);
-	pthread_mutex_unlock(&name_lock);
+	lock_release(&name_lock);
 }
 
 static bool may_follow_fault(const struct context *context, cl_int result)
@@ -131,12 +132,12 @@ void completion_report_bad_address(void *faulty_context, const char *kernel, uin
 {
 	struct context *context = faulty_context;
 
-	pthread_mutex_lock(&name_lock);
+	lock_take(&name_lock);
 	if (context->sticky_error == cudaSuccess)
 		log_problem("kernel %s was stopped by an access to the illegal address 0x%" PRIx64,
 			    kernel, address);
 	context_fail(context, cudaErrorIllegalAddress);
-	pthread_mutex_unlock(&name_lock);
+	lock_release(&name_lock);
 }
 
 static void report_hang(struct context *context, double seconds)

@@ -56,9 +56,9 @@ cudaError_t context_create(const struct device *device, struct context **created
 	*context = (struct context){
 		.device = device,
 		.generation = 1,
-		.staging_lock = PTHREAD_MUTEX_INITIALIZER,
-		.fault_lock = PTHREAD_MUTEX_INITIALIZER,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.staging_lock = LOCK_INITIALIZER(LOCK_STAGING),
+		.fault_lock = LOCK_INITIALIZER(LOCK_FAULTS),
+		.lock = LOCK_INITIALIZER(LOCK_CONTEXT),
 		.spare_streams = STAILQ_HEAD_INITIALIZER(context->spare_streams),
 	};
 	context_restore_settings(context);

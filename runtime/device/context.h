@@ -7,10 +7,10 @@
 #ifndef COCL_RUNTIME_DEVICE_CONTEXT_H
 #define COCL_RUNTIME_DEVICE_CONTEXT_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/device/device.h"
 
 /* Zeroed, it is empty. Only heap.c looks inside. */
@@ -62,14 +62,14 @@ struct context {
 	uint64_t buffer_base;
 	uint64_t buffer_size;
 
-	pthread_mutex_t staging_lock; /* only ever tried, so it has no place in the order */
+	struct lock staging_lock; /* only ever tried, so it has no place in the order */
 	uint8_t *staging_area;	      /* see staging.h; or NULL */
 
-	pthread_mutex_t fault_lock;
+	struct lock fault_lock;
 	uint32_t prepared_services; /* under fault_lock, as is the next: of enum kernel_flag */
 	uint32_t reported_lost_messages;
 
-	pthread_mutex_t lock; /* guards the rest, and the state of streams and events */
+	struct lock lock; /* guards the rest, and the state of streams and events */
 	struct stream *streams;
 	STAILQ_HEAD(, stream) spare_streams;
 	struct stream_lists stream_lists;

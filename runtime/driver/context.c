@@ -3,6 +3,7 @@
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/allocation/ownership.h"
+#include "runtime/base/lock.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/context-stack.h"
 #include "runtime/stream/stream.h"
@@ -17,7 +18,7 @@ static struct driver_device {
 	unsigned int created; /* contexts that are not yet destroyed */
 } devices[DEVICE_LIMIT];
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_DRIVER_CONTEXTS);
 
 static cudaError_t set_current(const void *handle)
 {
@@ -60,9 +61,9 @@ static cudaError_t create(struct driver_context **result, unsigned int flags, in
 		free(context);
 		return cudaErrorMemoryAllocation;
 	}
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	devices[ordinal].created++;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	*result = context;
 	return driver_context_push(context);
 }
@@ -96,14 +97,14 @@ static cudaError_t leave_device(int ordinal, unsigned int *users)
 {
 	cudaError_t status = DRIVER_INVALID_CONTEXT;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (*users) {
 		--*users;
 		status = cudaSuccess;
 		if (!devices[ordinal].retains && !devices[ordinal].created && !api_was_called)
 			reset(ordinal);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
@@ -147,9 +148,9 @@ static cudaError_t retain_primary(struct driver_context **result, int ordinal)
 {
 	TRY(start_device(ordinal));
 	TRY(STORE(result, driver_context_primary(ordinal)));
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	devices[ordinal].retains++;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return cudaSuccess;
 }
 
@@ -163,10 +164,10 @@ static cudaError_t release_primary(int ordinal)
 static cudaError_t reset_primary(int ordinal)
 {
 	TRY(check_device(ordinal));
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (!devices[ordinal].created)
 		reset(ordinal);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return cudaSuccess;
 }
 
@@ -181,9 +182,9 @@ static cudaError_t get_primary_state(int ordinal, unsigned int *flags, int *is_a
 	bool active;
 
 	TRY(check_device(ordinal));
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	active = devices[ordinal].retains || (api_was_called && context_if_started(ordinal));
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	TRY(STORE(flags, driver_context_primary(ordinal)->flags));
 	return STORE(is_active, active);
 }

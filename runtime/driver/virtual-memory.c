@@ -3,11 +3,11 @@
  * ordinary allocation, and physical memory is only its contents: they live in the reservation while
  * they are mapped, and in a copy while they are not.
  */
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "lib/macros.h"
+#include "runtime/base/lock.h"
 #include "runtime/device/device.h"
 #include "runtime/driver/call.h"
 
@@ -44,7 +44,7 @@ struct physical {
 	void *saved;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_VIRTUAL_MEMORY);
 static LIST_HEAD(, reservation) reservations;
 static LIST_HEAD(, physical) physicals;
 
@@ -238,12 +238,12 @@ static cudaError_t retain(struct physical **result, const char *address)
 
 static cudaError_t unlock(cudaError_t status)
 {
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
 #define LOCKED_FUNCTION(name, parameters, result) \
-	DRIVER_FUNCTION(name, NEEDS_INIT, parameters, (pthread_mutex_lock(&lock), unlock(result)))
+	DRIVER_FUNCTION(name, NEEDS_INIT, parameters, (lock_take(&lock), unlock(result)))
 
 LOCKED_FUNCTION(cuMemAddressReserve,
 		(char **start, size_t size, size_t alignment, uint64_t hint UNUSED, uint64_t flags),

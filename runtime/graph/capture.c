@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 
 /* A stream or an event in a capture. */
@@ -26,7 +27,7 @@ struct capture {
 	LIST_ENTRY(capture) in_list;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_CAPTURES);
 static LIST_HEAD(, capture) captures;
 static atomic_size_t capture_count;
 static uint64_t last_id;
@@ -34,11 +35,11 @@ static _Thread_local enum cudaStreamCaptureMode thread_mode;
 
 static cudaError_t unlock_and_return(cudaError_t status)
 {
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
-#define LOCKED(call) (pthread_mutex_lock(&lock), unlock_and_return(call))
+#define LOCKED(call) (lock_take(&lock), unlock_and_return(call))
 
 /* Nothing need be checked, or locked, while there is no capture. */
 #define IF_CAPTURING(call) (capture_count ? LOCKED(call) : cudaSuccess)
@@ -406,32 +407,32 @@ void capture_forget_stream(struct stream *stream)
 {
 	if (!stream->capture)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (stream->capture && stream->capture->origin == stream)
 		close_capture(stream->capture, false);
 	else
 		leave(stream->member);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 void capture_forget_event(const struct event *event)
 {
 	if (!capture_count)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	leave(event->member);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 void capture_forget_device(const struct context *context)
 {
 	struct capture *next;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (struct capture *capture = LIST_FIRST(&captures); capture; capture = next) {
 		next = LIST_NEXT(capture, in_list);
 		if (capture->origin->context == context)
 			close_capture(capture, false);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

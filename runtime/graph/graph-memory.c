@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/allocation/allocate.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 
 struct graph_memory {
@@ -13,7 +14,7 @@ struct graph_memory {
 	LIST_ENTRY(graph_memory) in_list;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_GRAPH_MEMORY);
 static LIST_HEAD(, graph_memory) memories;
 static _Atomic uint64_t used_bytes[DEVICE_LIMIT];
 static _Atomic uint64_t peak_bytes[DEVICE_LIMIT];
@@ -41,11 +42,11 @@ cudaError_t graph_memory_create(struct context *context, uint64_t size, uint64_t
 		heap_free(allocation.address);
 		return cudaErrorMemoryAllocation;
 	}
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	LIST_INSERT_HEAD(&memories, memory, in_list);
 	used_bytes[ordinal] += size;
 	peak_bytes[ordinal] = MAX(peak_bytes[ordinal], used_bytes[ordinal]);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	*address = allocation.address;
 	return cudaSuccess;
 }
@@ -62,11 +63,11 @@ void graph_memory_hold(uint64_t address)
 {
 	struct graph_memory *memory;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	memory = find(address);
 	if (memory)
 		memory->holders++;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 void graph_memory_drop(uint64_t address)
@@ -74,13 +75,13 @@ void graph_memory_drop(uint64_t address)
 	struct context *owner = NULL;
 	struct graph_memory *memory;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	memory = find(address);
 	if (memory && --memory->holders == 0 && !memory->is_live) {
 		owner = memory->allocation.context;
 		forget(memory);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (owner) {
 		stream_wait_for_all(owner);
 		heap_free(address);
@@ -92,10 +93,10 @@ uint64_t graph_memory_size(uint64_t address)
 	const struct graph_memory *memory;
 	uint64_t size;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	memory = find(address);
 	size = memory ? memory->allocation.size : 0;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return size;
 }
 
@@ -104,12 +105,12 @@ cudaError_t graph_memory_begin(uint64_t address, bool frees_automatically)
 	struct graph_memory *memory;
 	bool may_begin;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	memory = find(address);
 	may_begin = memory && (!memory->is_live || frees_automatically);
 	if (may_begin)
 		memory->is_live = true;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return may_begin ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -118,7 +119,7 @@ cudaError_t graph_memory_end(uint64_t address, bool *is_last)
 	struct graph_memory *memory;
 	bool was_live;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	memory = find(address);
 	was_live = memory && memory->is_live;
 	*is_last = was_live && !memory->holders;
@@ -126,7 +127,7 @@ cudaError_t graph_memory_end(uint64_t address, bool *is_last)
 		forget(memory);
 	else if (was_live)
 		memory->is_live = false;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return was_live ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -144,11 +145,11 @@ void graph_memory_reset(const struct context *context)
 {
 	struct graph_memory *next;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (struct graph_memory *memory = LIST_FIRST(&memories); memory; memory = next) {
 		next = LIST_NEXT(memory, in_list);
 		if (memory->allocation.context == context)
 			forget(memory);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

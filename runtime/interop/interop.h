@@ -10,6 +10,7 @@
 
 #include "api/cuda-types.h"
 #include "api/export.h"
+#include "runtime/base/lock.h"
 #include "runtime/launch/library-queue.h"
 
 enum {

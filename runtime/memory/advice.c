@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/macros.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/tree.h"
 
 /* Addresses with the same advice. Those in no stretch have none. */
@@ -14,7 +15,7 @@ struct stretch {
 
 static const struct advice no_advice;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_ADVICE);
 static void *stretches;
 
 /* Stretches never overlap, so their ends put them in order. */
@@ -97,13 +98,13 @@ bool advice_apply(struct region range, advice_change *change, struct cudaMemLoca
 	uint64_t limit = range.address + range.size;
 	uint64_t position = range.address;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (struct stretch *stretch; position < limit && (stretch = isolate(position, limit));) {
 		change(&stretch->advice, location);
 		position = stretch->end;
 		tidy(stretch);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return position >= limit;
 }
 
@@ -133,7 +134,7 @@ struct advice advice_in_common(struct region range)
 	uint64_t position = range.address;
 	struct advice common = no_advice;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	while (position < range.address + range.size) {
 		const struct stretch *stretch = find_from(position);
 
@@ -146,6 +147,6 @@ struct advice advice_in_common(struct region range)
 		keep_common(&common, &stretch->advice);
 		position = stretch->end;
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return common;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/base/tree.h"
 #include "runtime/device/context.h"
 #include "runtime/memory/memory-model.h"
@@ -31,7 +32,7 @@ struct slab {
 	LIST_ENTRY(slab) in_heap;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_HEAPS);
 static void *tree;
 static atomic_bool has_host_memory;
 
@@ -224,7 +225,7 @@ cudaError_t heap_allocate(struct context *context, struct allocation *allocation
 		return cudaErrorMemoryAllocation;
 	size = align_up(MAX(allocation->size + needs_gap, 1), HEAP_ALIGNMENT);
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	if (!find_free_block(heap, size))
 		add_slab(context, heap, size);
 	block = find_free_block(heap, size);
@@ -234,7 +235,7 @@ cudaError_t heap_allocate(struct context *context, struct allocation *allocation
 		allocation->address = block->start;
 		assign_block(block, allocation);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return block ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -275,9 +276,9 @@ cudaError_t heap_adopt(struct context *context, struct allocation *allocation)
 	allocation->context = context;
 	allocation->is_registered = true;
 	has_host_memory = true;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	status = adopt(&context->registered_heap, allocation);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
@@ -291,20 +292,20 @@ bool heap_withdraw(uint64_t address)
 	struct block *block;
 	bool found;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	block = find_block(address);
 	found = block && !block->is_free && block->start == address && !block->allocation.internal;
 	if (found)
 		block->allocation.internal = true;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return found;
 }
 
 void heap_reissue(struct allocation *allocation)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	assign_block(find_block(allocation->address), allocation);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static void absorb_if_free(struct block *block, struct block *neighbour)
@@ -326,7 +327,7 @@ bool heap_free(uint64_t address)
 	struct block *block;
 	bool found;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	block = find_block(address);
 	found = block && !block->is_free && block->start == address;
 	if (found) {
@@ -337,7 +338,7 @@ bool heap_free(uint64_t address)
 		if (block->allocation.is_registered)
 			release_slab(block->allocation.context, block->slab);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return found;
 }
 
@@ -346,12 +347,12 @@ bool heap_find(uint64_t address, struct allocation *allocation)
 	const struct block *block;
 	bool found;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	block = find_block(address);
 	found = block && !block->is_free;
 	if (found)
 		*allocation = block->allocation;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return found;
 }
 
@@ -359,9 +360,9 @@ bool heap_owns(uint64_t address)
 {
 	bool found;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	found = find_block(address) != NULL;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return found;
 }
 
@@ -382,7 +383,7 @@ static void list_pinned(const struct heap *heap, const struct context *owner,
 
 void heap_list_out_of_reach(const struct context *user, struct address_list *allocations)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
 		const struct context *owner = context_if_started(ordinal);
 
@@ -391,7 +392,7 @@ void heap_list_out_of_reach(const struct context *user, struct address_list *all
 			list_pinned(&owner->registered_heap, owner, user, allocations);
 		}
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static void trim_heap(struct context *context, struct heap *heap, uint64_t kept)
@@ -413,13 +414,13 @@ static void trim_heap(struct context *context, struct heap *heap, uint64_t kept)
 
 void heap_trim(struct context *context, uint64_t kept)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	/* The one buffer stays, since a launch may be binding it. */
 	if (context->device->uses_svm)
 		trim_heap(context, &context->device_heap, kept);
 	trim_heap(context, &context->host_heap, kept);
 	trim_heap(context, &context->managed_heap, kept);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 static void empty_heap(struct context *context, struct heap *heap)
@@ -431,21 +432,21 @@ static void empty_heap(struct context *context, struct heap *heap)
 
 void heap_release_all(struct context *context)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	empty_heap(context, &context->device_heap);
 	empty_heap(context, &context->host_heap);
 	empty_heap(context, &context->managed_heap);
 	empty_heap(context, &context->registered_heap);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 uint64_t heap_used_bytes(struct context *context)
 {
 	uint64_t used;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	used = context->device_heap.used_bytes + context->managed_heap.used_bytes;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return used;
 }
 
@@ -485,8 +486,8 @@ cl_int heap_bind(struct context *context, cl_kernel kernel)
 {
 	cl_int result;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	result = needs_binding(context) ? bind_slabs(context, kernel) : CL_SUCCESS;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return result;
 }

@@ -1,15 +1,15 @@
 #include "runtime/memory/mirror-lock.h"
 
-#include <pthread.h>
+#include "runtime/base/lock.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_MIRRORS);
 
 void mirror_lock(void)
 {
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 }
 
 void mirror_unlock(void)
 {
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

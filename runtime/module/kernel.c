@@ -13,7 +13,7 @@ bool kernel_register(struct module *module, const char *name, const void *stub)
 {
 	struct kernel *kernel;
 
-	pthread_mutex_lock(&module->lock);
+	lock_take(&module->lock);
 	kernel = arena_allocate(&module->image.arena, 1, sizeof *kernel);
 	if (kernel) {
 		*kernel = (struct kernel){ .module = module,
@@ -23,7 +23,7 @@ bool kernel_register(struct module *module, const char *name, const void *stub)
 					   .shared_carveout = -1 };
 		module->kernels = kernel;
 	}
-	pthread_mutex_unlock(&module->lock);
+	lock_release(&module->lock);
 	return kernel && handle_add(HANDLE_KERNEL, &kernel->handle, stub);
 }
 
@@ -73,9 +73,9 @@ cudaError_t kernel_find(const void *stub, struct kernel **kernel)
 	if (!*kernel)
 		return cudaErrorInvalidDeviceFunction;
 	if (!(*kernel)->signature) {
-		pthread_mutex_lock(&(*kernel)->module->lock);
+		lock_take(&(*kernel)->module->lock);
 		status = find_signature(*kernel);
-		pthread_mutex_unlock(&(*kernel)->module->lock);
+		lock_release(&(*kernel)->module->lock);
 	}
 	return status;
 }
@@ -110,10 +110,10 @@ static void fill_variant(void *argument)
 static struct variant *get_variant(struct kernel *kernel, enum kernel_variant which)
 {
 	if (!kernel->variants[which]) {
-		pthread_mutex_lock(&kernel->module->lock);
+		lock_take(&kernel->module->lock);
 		if (!kernel->variants[which])
 			shelter_call(fill_variant, &(struct variant_request){ kernel, which });
-		pthread_mutex_unlock(&kernel->module->lock);
+		lock_release(&kernel->module->lock);
 	}
 	return kernel->variants[which];
 }
@@ -190,10 +190,10 @@ static struct variant *tailor(struct kernel *kernel, struct variant *first,
 	struct variant *variant = find_twin(first, tailoring);
 
 	if (!variant && tailoring.stack_bytes) {
-		pthread_mutex_lock(&kernel->module->lock);
+		lock_take(&kernel->module->lock);
 		shelter_call(add_twin, &(struct twin_request){ kernel, first, tailoring });
 		variant = find_twin(first, tailoring);
-		pthread_mutex_unlock(&kernel->module->lock);
+		lock_release(&kernel->module->lock);
 	}
 	return variant;
 }
@@ -267,11 +267,11 @@ static cudaError_t get_program(struct kernel *kernel, struct variant *variant,
 
 	*program = find_program(variant, context->device, limits);
 	if (!*program) {
-		pthread_mutex_lock(&kernel->module->lock);
+		lock_take(&kernel->module->lock);
 		*program = find_program(variant, context->device, limits);
 		if (!*program)
 			*program = make_program(kernel, variant, context, limits);
-		pthread_mutex_unlock(&kernel->module->lock);
+		lock_release(&kernel->module->lock);
 	}
 	return *program ? (*program)->status : cudaErrorMemoryAllocation;
 }

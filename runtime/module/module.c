@@ -25,7 +25,7 @@ struct module *module_create(const void *container)
 	struct module *module = malloc(sizeof *module);
 
 	if (module)
-		*module = (struct module){ .lock = PTHREAD_MUTEX_INITIALIZER,
+		*module = (struct module){ .lock = LOCK_INITIALIZER(LOCK_MODULE),
 					   .image.container = container };
 	return module;
 }
@@ -211,9 +211,9 @@ cudaError_t module_segment(struct module *module, struct context *context, uint6
 	cudaError_t status = cudaSuccess;
 
 	if (segment->generation != context->generation) {
-		pthread_mutex_lock(&module->lock);
+		lock_take(&module->lock);
 		status = load(module, context, segment);
-		pthread_mutex_unlock(&module->lock);
+		lock_release(&module->lock);
 	}
 	if (status == cudaSuccess)
 		*address = segment->address;
@@ -227,10 +227,10 @@ bool variable_register(struct module *module, const char *name, const void *symb
 	if (!variable)
 		return false;
 	*variable = (struct variable){ .module = module, .name = name, .managed = managed };
-	pthread_mutex_lock(&module->lock);
+	lock_take(&module->lock);
 	variable->next = module->variables;
 	module->variables = variable;
-	pthread_mutex_unlock(&module->lock);
+	lock_release(&module->lock);
 	return handle_add(HANDLE_VARIABLE, &variable->handle, symbol);
 }
 

@@ -6,6 +6,7 @@
 #define COCL_RUNTIME_MODULE_MODULE_H
 
 #include "runtime/base/handle.h"
+#include "runtime/base/lock.h"
 #include "runtime/memory/memory-model.h"
 #include "runtime/module/image.h"
 
@@ -16,7 +17,7 @@ struct module_segment {
 };
 
 struct module {
-	pthread_mutex_t lock;
+	struct lock lock;
 	struct image image;
 	bool is_broken;		  /* it cannot be opened */
 	bool awaits_exit_handler; /* one will destroy it, and none of ours is known to come first */

@@ -52,9 +52,9 @@ static cudaError_t create_services(struct context *context)
 	TRY(allocate_zeros(context, sizeof(struct device_services), &address));
 	context->prepared_services = 0;
 	context->reported_lost_messages = 0;
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	context->services = address;
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return cudaSuccess;
 }
 
@@ -118,9 +118,9 @@ cudaError_t fault_prepare(struct context *context, uint32_t flags)
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&context->fault_lock);
+	lock_take(&context->fault_lock);
 	status = prepare(context, flags);
-	pthread_mutex_unlock(&context->fault_lock);
+	lock_release(&context->fault_lock);
 	return status;
 }
 
@@ -128,9 +128,9 @@ bool fault_has_fixed(struct context *context, enum cudaLimit limit)
 {
 	uint32_t prepared;
 
-	pthread_mutex_lock(&context->fault_lock);
+	lock_take(&context->fault_lock);
 	prepared = context->services ? context->prepared_services : 0;
-	pthread_mutex_unlock(&context->fault_lock);
+	lock_release(&context->fault_lock);
 	return (limit == cudaLimitPrintfFifoSize && (prepared & KERNEL_PRINTS)) ||
 	       (limit == cudaLimitMallocHeapSize && (prepared & KERNEL_USES_HEAP));
 }
@@ -148,14 +148,14 @@ void fault_suspect(struct context *context, const char *name)
  */
 static bool take_suspect(struct context *context, char *name)
 {
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	memcpy(name, context->suspect, strlen(context->suspect) + 1);
 	if ((*name || context->last_program) && stream_all_known_idle(context)) {
 		*context->suspect = '\0';
 		context->last_program = NULL;
 		completion_forget_kernels(context);
 	}
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return *name;
 }
 
@@ -182,9 +182,9 @@ cudaError_t fault_check(struct context *context)
 {
 	char suspect[sizeof context->suspect];
 
-	pthread_mutex_lock(&context->fault_lock);
+	lock_take(&context->fault_lock);
 	if (take_suspect(context, suspect) && context->sticky_error == cudaSuccess)
 		read_services(context, suspect);
-	pthread_mutex_unlock(&context->fault_lock);
+	lock_release(&context->fault_lock);
 	return context->sticky_error;
 }

@@ -22,9 +22,9 @@ cl_event event_share_marker(struct event *event)
 {
 	cl_event marker;
 
-	pthread_mutex_lock(&event->context->lock);
+	lock_take(&event->context->lock);
 	marker = completion_share(event->marker);
-	pthread_mutex_unlock(&event->context->lock);
+	lock_release(&event->context->lock);
 	return marker;
 }
 
@@ -66,9 +66,9 @@ cudaError_t event_elapsed(struct event *start, struct event *end, float *millise
 
 	if (start->context != end->context || (start->flags | end->flags) & cudaEventDisableTiming)
 		return cudaErrorInvalidResourceHandle;
-	pthread_mutex_lock(&start->context->lock);
+	lock_take(&start->context->lock);
 	status = subtract_times(start, end, milliseconds);
-	pthread_mutex_unlock(&start->context->lock);
+	lock_release(&start->context->lock);
 	return status;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/stream/staging.h"
 
+#include "runtime/base/lock.h"
 #include "runtime/memory/memory-svm.h"
 #include "runtime/stream/stream-progress.h"
 
@@ -19,7 +20,7 @@ static bool provide_area(struct context *context, uint8_t **area)
 
 void *staging_borrow(struct context *context)
 {
-	if (pthread_mutex_trylock(&context->staging_lock) != 0)
+	if (!lock_try(&context->staging_lock))
 		return NULL;
 	if (provide_area(context, &context->staging_area))
 		return context->staging_area;
@@ -29,7 +30,7 @@ void *staging_borrow(struct context *context)
 
 void staging_give_back(struct context *context)
 {
-	pthread_mutex_unlock(&context->staging_lock);
+	lock_release(&context->staging_lock);
 }
 
 void *staging_take(struct stream *stream, uint64_t size)

@@ -190,11 +190,11 @@ static void finish_queue(struct stream *stream)
 	cl_int result;
 
 	stream->progress.is_finishing = true;
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 	result = clFinish(stream->queue);
 	if (result != CL_SUCCESS)
 		completion_report_failure(stream->context, result);
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 	stream->progress.is_finishing = false;
 }
 
@@ -202,9 +202,9 @@ static void wait_for_end(struct stream *stream)
 {
 	cl_event end = stream_share_end(stream);
 
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 	completion_wait(stream->context, end);
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 }
 
 void stream_finish(struct stream *stream)

@@ -53,7 +53,7 @@ cudaError_t stream_start(struct context *context, enum stream_role role, unsigne
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	status = find_spare(context, stream);
 	if (*stream) {
 		(*stream)->role = role;
@@ -62,7 +62,7 @@ cudaError_t stream_start(struct context *context, enum stream_role role, unsigne
 		(*stream)->id = ++last_id;
 		(*stream)->hints = (struct stream_hints){ .synchronization_policy = 1 };
 	}
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return status;
 }
 
@@ -82,9 +82,9 @@ void stream_retire(struct stream *stream)
 
 void stream_wait(struct stream *stream)
 {
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 	stream_finish(stream);
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 }
 
 static bool finish(struct stream *stream)
@@ -95,7 +95,7 @@ static bool finish(struct stream *stream)
 
 void stream_wait_for_all(struct context *context)
 {
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	stream_visit_unfinished(context, finish);
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 }

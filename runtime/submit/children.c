@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
 #include "runtime/launch/dispatch.h"
@@ -27,7 +28,7 @@ struct brood {
 };
 
 /* A device has one queue, so it serves one parent at a time. This comes before a module's lock. */
-static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock queue_lock = LOCK_INITIALIZER(LOCK_CHILDREN);
 
 bool children_may_follow(const struct operation *operation)
 {
@@ -126,13 +127,13 @@ static cudaError_t run_parent(struct stream *stream, const struct operation *ope
 
 	/* Earlier work may be waiting for a thread that needs the lock. */
 	TRY(stream_await_turn(stream));
-	pthread_mutex_lock(&queue_lock);
+	lock_take(&queue_lock);
 	status = stream_run_alone(stream, operation);
 	if (status == cudaSuccess)
 		status = stream_synchronize(stream);
 	if (status == cudaSuccess)
 		status = take_brood(stream->context, operation->launch.program->kernel, top);
-	pthread_mutex_unlock(&queue_lock);
+	lock_release(&queue_lock);
 	return status;
 }
 
@@ -140,11 +141,11 @@ static const void *registered_stub(struct module *module, const char *name)
 {
 	const void *stub = NULL;
 
-	pthread_mutex_lock(&module->lock);
+	lock_take(&module->lock);
 	for (const struct kernel *kernel = module->kernels; kernel && !stub; kernel = kernel->next)
 		if (strcmp(kernel->name, name) == 0)
 			stub = kernel->handle.key;
-	pthread_mutex_unlock(&module->lock);
+	lock_release(&module->lock);
 	return stub;
 }
 

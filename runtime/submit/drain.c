@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/device/context.h"
 #include "runtime/opencl/front.h"
 #include "runtime/opencl/loaded.h"
@@ -19,11 +20,11 @@ static bool is_idle(struct context *context)
 {
 	bool all_ended = true;
 
-	if (pthread_mutex_trylock(&context->lock) != 0)
+	if (!lock_try(&context->lock))
 		return false;
 	for (struct stream *stream = context->streams; stream; stream = stream->next)
 		all_ended = stream_poll(stream) && all_ended;
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return all_ended;
 }
 

@@ -100,14 +100,14 @@ cudaError_t stream_enqueue(struct stream *stream, const struct operation *operat
 	cudaError_t status;
 	bool was_idle;
 
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	was_idle = stream->progress.finished_commands == stream->progress.commands;
 	status = execute(stream, operation);
 	/* An idle device starts at once; a busy one gets its work in batches. */
 	if (was_idle || may_be_polled(context, operation))
 		clFlush(stream->queue);
 	milestone = stream_pass_milestone(stream);
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	completion_wait(context, milestone);
 	return status;
 }
@@ -118,8 +118,8 @@ cudaError_t stream_submit_nothing(struct stream *stream)
 
 	if (stream->capture)
 		return cudaSuccess;
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 	status = apply_default_stream_rules(stream);
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 	return status;
 }

@@ -53,7 +53,7 @@ cudaError_t executable_create(const struct graph *graph, uint64_t flags,
 	made = malloc(sizeof *made);
 	if (made)
 		*made = (struct executable){ .flags = flags,
-					     .lock = PTHREAD_MUTEX_INITIALIZER,
+					     .lock = LOCK_INITIALIZER(LOCK_EXECUTABLE),
 					     .graph = clone };
 	if (!made || !handle_add(HANDLE_EXECUTABLE, &made->handle, made)) {
 		free(made);
@@ -196,9 +196,9 @@ cudaError_t executable_launch(struct executable *executable, struct stream *stre
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&executable->lock);
+	lock_take(&executable->lock);
 	status = launch(executable, stream);
-	pthread_mutex_unlock(&executable->lock);
+	lock_release(&executable->lock);
 	return status;
 }
 
@@ -263,9 +263,9 @@ cudaError_t executable_update(struct executable *executable, const struct graph 
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&executable->lock);
+	lock_take(&executable->lock);
 	status = update(executable, graph, outcome);
-	pthread_mutex_unlock(&executable->lock);
+	lock_release(&executable->lock);
 	return status;
 }
 
@@ -283,9 +283,9 @@ cudaError_t executable_set_work(struct executable *executable, const struct grap
 {
 	cudaError_t status;
 
-	pthread_mutex_lock(&executable->lock);
+	lock_take(&executable->lock);
 	status = set_work(graph_find_clone(executable->graph, node), work);
-	pthread_mutex_unlock(&executable->lock);
+	lock_release(&executable->lock);
 	return status;
 }
 
@@ -296,12 +296,12 @@ cudaError_t executable_switch(struct executable *executable, const struct graph_
 
 	if (node->work.type > cudaGraphNodeTypeMemset)
 		return cudaErrorInvalidValue;
-	pthread_mutex_lock(&executable->lock);
+	lock_take(&executable->lock);
 	own = graph_find_clone(executable->graph, node);
 	if (own && changes)
 		own->is_disabled = !*is_enabled;
 	else if (own)
 		*is_enabled = !own->is_disabled;
-	pthread_mutex_unlock(&executable->lock);
+	lock_release(&executable->lock);
 	return own ? cudaSuccess : cudaErrorInvalidValue;
 }

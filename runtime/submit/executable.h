@@ -5,6 +5,7 @@
 #ifndef COCL_RUNTIME_SUBMIT_EXECUTABLE_H
 #define COCL_RUNTIME_SUBMIT_EXECUTABLE_H
 
+#include "runtime/base/lock.h"
 #include "runtime/graph/graph.h"
 
 enum {
@@ -23,7 +24,7 @@ struct cudaGraphExecUpdateResultInfo {
 struct executable {
 	struct handle handle;
 	uint64_t flags;
-	pthread_mutex_t lock; /* guards the rest, and comes before every other */
+	struct lock lock; /* guards the rest, and comes before every other */
 	struct graph *graph;
 	struct stream *last_stream; /* of the latest launch, or NULL */
 };

@@ -6,6 +6,7 @@
 #include "runtime/allocation/mirror.h"
 #include "runtime/allocation/ownership.h"
 #include "runtime/allocation/pool.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 #include "runtime/cpu/cpu.h"
 #include "runtime/device/completion.h"
@@ -20,7 +21,7 @@
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
 
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock start_lock = LOCK_INITIALIZER(LOCK_START);
 static _Thread_local int current_ordinal;
 static _Thread_local struct stream *thread_streams[DEVICE_LIMIT];
 static pthread_key_t thread_end_key;
@@ -62,10 +63,10 @@ static cudaError_t start_once(int ordinal)
 	struct start_request request = { .status = cudaSuccess };
 
 	TRY(device_get(ordinal, &request.device));
-	pthread_mutex_lock(&start_lock);
+	lock_take(&start_lock);
 	if (!context_if_started(ordinal) && !shelter_start_driver(start_sheltered, &request))
 		request.status = cudaErrorCudartUnloading;
-	pthread_mutex_unlock(&start_lock);
+	lock_release(&start_lock);
 	return request.status;
 }
 
@@ -124,7 +125,7 @@ void context_reset(struct context *context)
 	graph_memory_reset(context);
 	pool_reset(context);
 	mirror_forget_all(context);
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	reset_streams(context);
 	heap_release_all(context);
 	context->services = 0;
@@ -135,7 +136,7 @@ void context_reset(struct context *context)
 		cpu_context_recover(context->opencl);
 	context->generation++;
 	context->sticky_error = cudaSuccess;
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 }
 
 cudaError_t stream_create(struct context *context, unsigned int flags, int priority,
@@ -152,9 +153,9 @@ void stream_destroy(struct stream *stream)
 {
 	capture_forget_stream(stream);
 	mirror_detach_all(stream);
-	pthread_mutex_lock(&stream->context->lock);
+	lock_take(&stream->context->lock);
 	retire(stream);
-	pthread_mutex_unlock(&stream->context->lock);
+	lock_release(&stream->context->lock);
 }
 
 static void end_thread(void *unused)

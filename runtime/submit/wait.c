@@ -31,14 +31,14 @@ static cudaError_t finish_work(struct stream *stream, bool includes_legacy)
 	if (stream_worker_is_calling)
 		return cudaErrorNotPermitted;
 	TRY(capture_check_stream(stream));
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	if (stream->role == STREAM_LEGACY)
 		stream_visit_unfinished(context, finish_for_legacy);
 	else
 		stream_finish(stream);
 	if (includes_legacy && stream_is_blocking(stream))
 		stream_finish(context->legacy_stream);
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return fault_check(context);
 }
 
@@ -58,10 +58,10 @@ cudaError_t stream_query(struct stream *stream)
 	bool ready;
 
 	TRY(capture_check_stream(stream));
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	ready = stream->role == STREAM_LEGACY ? stream_visit_unfinished(context, poll_for_legacy)
 					      : stream_poll(stream);
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	return ready ? fault_check(context) : cudaErrorNotReady;
 }
 
@@ -70,9 +70,9 @@ cudaError_t event_query(struct event *event)
 	bool reached;
 
 	TRY(capture_check_event(event));
-	pthread_mutex_lock(&event->context->lock);
+	lock_take(&event->context->lock);
 	reached = completion_reached(event->context, event->marker);
-	pthread_mutex_unlock(&event->context->lock);
+	lock_release(&event->context->lock);
 	return reached ? fault_check(event->context) : cudaErrorNotReady;
 }
 

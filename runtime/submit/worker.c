@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/services/fault.h"
@@ -20,7 +21,7 @@ struct task {
 /* Its thread frees it, once it is dismissed and has no task left. */
 struct worker {
 	struct context *context;
-	pthread_mutex_t lock;
+	struct lock lock;
 	pthread_cond_t has_news;
 	STAILQ_HEAD(, task) tasks;
 	bool is_dismissed;
@@ -60,13 +61,13 @@ static struct task *take_task(struct worker *worker)
 {
 	struct task *task;
 
-	pthread_mutex_lock(&worker->lock);
+	lock_take(&worker->lock);
 	while (STAILQ_EMPTY(&worker->tasks) && !worker->is_dismissed)
-		pthread_cond_wait(&worker->has_news, &worker->lock);
+		pthread_cond_wait(&worker->has_news, &worker->lock.mutex);
 	task = STAILQ_FIRST(&worker->tasks);
 	if (task)
 		STAILQ_REMOVE_HEAD(&worker->tasks, in_worker);
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 	return task;
 }
 
@@ -83,7 +84,7 @@ static void *serve(void *argument)
 		free(task);
 	}
 	pthread_cond_destroy(&worker->has_news);
-	pthread_mutex_destroy(&worker->lock);
+	pthread_mutex_destroy(&worker->lock.mutex);
 	free(worker);
 	return NULL;
 }
@@ -95,7 +96,7 @@ static cudaError_t start_worker(struct stream *stream)
 	if (!worker)
 		return cudaErrorMemoryAllocation;
 	*worker = (struct worker){ .context = stream->context,
-				   .lock = PTHREAD_MUTEX_INITIALIZER,
+				   .lock = LOCK_INITIALIZER(LOCK_WORKER),
 				   .has_news = PTHREAD_COND_INITIALIZER,
 				   .tasks = STAILQ_HEAD_INITIALIZER(worker->tasks) };
 	if (!shelter_start_thread(serve, worker, 0)) {
@@ -140,10 +141,10 @@ cudaError_t worker_execute(struct stream *stream, const struct operation *operat
 		free(task);
 		return status_from_opencl(result, "queue work for the host");
 	}
-	pthread_mutex_lock(&stream->worker->lock);
+	lock_take(&stream->worker->lock);
 	STAILQ_INSERT_TAIL(&stream->worker->tasks, task, in_worker);
 	pthread_cond_signal(&stream->worker->has_news);
-	pthread_mutex_unlock(&stream->worker->lock);
+	lock_release(&stream->worker->lock);
 	return cudaSuccess;
 }
 
@@ -154,8 +155,8 @@ void worker_dismiss(struct stream *stream)
 	if (!worker)
 		return;
 	stream->worker = NULL;
-	pthread_mutex_lock(&worker->lock);
+	lock_take(&worker->lock);
 	worker->is_dismissed = true;
 	pthread_cond_signal(&worker->has_news);
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 }

@@ -24,7 +24,7 @@ static void collect(struct context *context)
 	struct retired_list *waiting = &retirements[context->device->ordinal];
 	struct retired_list taken = { 0 };
 
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 
 	bool is_full = waiting->count >= RETIRED_LIMIT;
 
@@ -32,7 +32,7 @@ static void collect(struct context *context)
 		taken = *waiting;
 		*waiting = (struct retired_list){ 0 };
 	}
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	if (is_full)
 		context_synchronize(context);
 	FOR_EACH (retired, &taken)
@@ -73,10 +73,10 @@ cudaError_t holding_retire(const struct holding *holding)
 	struct context *context = holding->context;
 	bool is_listed;
 
-	pthread_mutex_lock(&context->lock);
+	lock_take(&context->lock);
 	is_listed = LIST_ADD(NULL, &retirements[context->device->ordinal],
 			     (struct retired){ holding->generation, holding->address });
-	pthread_mutex_unlock(&context->lock);
+	lock_release(&context->lock);
 	if (!is_listed)
 		return holding_release(holding);
 	collect(context);

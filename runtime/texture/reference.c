@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/allocation/allocate.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 
 struct binding {
@@ -22,7 +23,7 @@ struct reference {
 };
 
 /* Guards every binding. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INITIALIZER(LOCK_REFERENCES);
 
 bool reference_register(struct module *module, const char *name, const void *symbol,
 			enum reference_kind kind)
@@ -119,12 +120,12 @@ cudaError_t reference_bind(struct context *context, const void *symbol,
 	struct reference *reference = handle_find(HANDLE_REFERENCE, symbol);
 	cudaError_t status = reference ? cudaSuccess : cudaErrorInvalidTexture;
 
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	/* A reference in a header or a template is registered once for each module. */
 	for (; reference && status == cudaSuccess;
 	     reference = (struct reference *)reference->handle.shadowed)
 		status = bind(reference, context, request, offset);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
@@ -137,11 +138,11 @@ cudaError_t reference_offset(struct context *context, const void *symbol, size_t
 	if (!reference)
 		return cudaErrorInvalidTexture;
 	binding = &reference->bindings[context->device->ordinal];
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	is_bound = binding->generation == context->generation;
 	if (is_bound)
 		*offset = binding->offset;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return is_bound ? cudaSuccess : cudaErrorInvalidTextureBinding;
 }
 
@@ -168,10 +169,10 @@ cudaError_t reference_refresh_all(struct module *module, struct context *context
 
 	if (!module->references.count)
 		return cudaSuccess;
-	pthread_mutex_lock(&lock);
+	lock_take(&lock);
 	FOR_EACH (reference, &module->references)
 		if (status == cudaSuccess)
 			status = refresh(reference, context);
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
