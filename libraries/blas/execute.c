@@ -13,18 +13,14 @@ static const char source[] =
 #include "libraries/blas/kernels.inc"
 	;
 
-#define IN_EACH_PRECISION(name)                                                            \
-	{                                                                                  \
-		[PRECISION_S] = { #name, "#define REAL float", source, false, { 0 } },     \
-		[PRECISION_D] = { #name, "#define REAL double", source, true, { 0 } },     \
-		[PRECISION_C] = { #name,                                                   \
-				  "#define REAL float\n#define COMPLEX",                   \
-				  source,                                                  \
-				  false,                                                   \
-				  { 0 } },                                                 \
-		[PRECISION_Z] = {                                                          \
-			#name, "#define REAL double\n#define COMPLEX", source, true, { 0 } \
-		},                                                                         \
+#define IN_EACH_PRECISION(name)                                                                   \
+	{                                                                                         \
+		[PRECISION_S] = COCL_KERNEL(#name, "#define REAL float", source, false),          \
+		[PRECISION_D] = COCL_KERNEL(#name, "#define REAL double", source, true),          \
+		[PRECISION_C] =                                                                   \
+			COCL_KERNEL(#name, "#define REAL float\n#define COMPLEX", source, false), \
+		[PRECISION_Z] =                                                                   \
+			COCL_KERNEL(#name, "#define REAL double\n#define COMPLEX", source, true), \
 	}
 
 static struct cocl_kernel kernels[KERNEL_COUNT][PRECISION_COUNT] = {
@@ -80,13 +76,15 @@ static cudaError_t launch_both(const struct cocl_queue *queue, const struct job 
 			       const struct job *second, size_t scratch_size)
 {
 	cudaError_t status;
-	cl_mem scratch;
+	cl_mem scratch = NULL;
 
-	TRY(job_allocate(queue, scratch_size, &scratch));
+	if (!queue->rehearsal)
+		TRY(job_allocate(queue, scratch_size, &scratch));
 	status = job_launch(queue, first, scratch);
 	if (status == cudaSuccess)
 		status = job_launch(queue, second, scratch);
-	clReleaseMemObject(scratch);
+	if (scratch)
+		clReleaseMemObject(scratch);
 	return status;
 }
 

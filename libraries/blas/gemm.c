@@ -4,6 +4,7 @@
  * copy back applies alpha and beta. Beside the product, the copies cost little.
  */
 #include <clblast_c.h>
+#include <stdatomic.h>
 
 #include "lib/macros.h"
 #include "libraries/blas/execute.h"
@@ -15,6 +16,7 @@ enum {
 	SMALLEST_VOLUME = 128 * 128 * 128,
 	SHORTEST_SLICE = 1024,
 	WIDEST_TILE = 128,
+	REMEMBERED_BITS = 10,
 };
 
 struct buffers {
@@ -120,8 +122,8 @@ static CLBlastStatusCode multiply_slice(const struct job *job, const struct buff
 	}
 }
 
-static CLBlastStatusCode multiply(const struct job *job, const struct buffers *buffers,
-				  cl_command_queue commands)
+static cudaError_t multiply(const struct job *job, const struct buffers *buffers,
+			    cl_command_queue commands)
 {
 	size_t k = job->task.a.columns;
 	size_t length = slice_length(&job->task);
@@ -129,7 +131,7 @@ static CLBlastStatusCode multiply(const struct job *job, const struct buffers *b
 
 	for (size_t first = 0; first < k && result == CLBlastSuccess; first += length)
 		result = multiply_slice(job, buffers, first, MIN(length, k - first), commands);
-	return result;
+	return coclCheckOpencl(result, "multiply with CLBlast");
 }
 
 __attribute__((constructor)) static void adopt_clblast(void)
@@ -150,11 +152,45 @@ static cudaError_t run_batch(const struct cocl_queue *queue, const struct job *j
 	for (int64_t batch = 0; batch < task->batch_count; batch++) {
 		TRY(copy_in(queue, job, &task->a, batch, buffers->a));
 		TRY(copy_in(queue, job, &task->b, batch, buffers->b));
-		TRY(coclCheckOpencl(multiply(job, buffers, queue->commands),
-				    "multiply with CLBlast"));
+		TRY(multiply(job, buffers, queue->commands));
 		TRY(combine(queue, job, copy_back, batch, buffers->c));
 	}
 	return cudaSuccess;
+}
+
+/*
+ * If two threads build CLBlast's program at once, it keeps only one, which may lack the kernels
+ * that the other has rehearsed. So the first product in each context and precision goes alone.
+ */
+static cudaError_t rehearse(const struct cocl_queue *queue, const struct job *job,
+			    const struct buffers *buffers)
+{
+	static struct lock locks[] = { [0 ... PRECISION_COUNT - 1] =
+					       LOCK_INITIALIZER(LOCK_CLBLAST) };
+	static _Atomic bool has_program[COCL_DEVICE_LIMIT][PRECISION_COUNT];
+	_Atomic bool *is_built = &has_program[queue->ordinal][job->precision];
+	cudaError_t status;
+
+	TRY(copy_in(queue, job, &job->task.a, 0, buffers->a));
+	if (*is_built)
+		return multiply(job, buffers, queue->rehearsal);
+	lock_take(&locks[job->precision]);
+	status = multiply(job, buffers, queue->rehearsal);
+	*is_built |= status == cudaSuccess;
+	lock_release(&locks[job->precision]);
+	return status;
+}
+
+/* Of all that CLBlast chooses its kernels by. */
+static uint64_t hash_shape(const struct cocl_queue *queue, const struct job *job)
+{
+	const uint64_t facts[] = { queue->ordinal, job->precision, job->task.c.rows,
+				   job->task.c.columns, job->task.a.columns };
+	uint64_t hash = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		hash = (hash + facts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash;
 }
 
 static cudaError_t allocate(const struct cocl_queue *queue, const struct job *job,
@@ -173,11 +209,21 @@ static void release(cl_mem buffer)
 
 cudaError_t gemm_run(const struct cocl_queue *queue, const struct job *job)
 {
+	/* A rehearsal takes as long as a small product, so the latest shapes are spared another. */
+	static _Atomic uint64_t rehearsed[1 << REMEMBERED_BITS];
+	uint64_t hash = hash_shape(queue, job);
+	_Atomic uint64_t *remembered = &rehearsed[hash >> (64 - REMEMBERED_BITS)];
 	struct buffers buffers = { 0 };
-	cudaError_t status = allocate(queue, job, &buffers);
+	cudaError_t status;
 
+	if (queue->rehearsal && *remembered == hash)
+		return cudaSuccess;
+	status = allocate(queue, job, &buffers);
 	if (status == cudaSuccess)
-		status = run_batch(queue, job, &buffers);
+		status = queue->rehearsal ? rehearse(queue, job, &buffers)
+					  : run_batch(queue, job, &buffers);
+	if (status == cudaSuccess)
+		*remembered = hash;
 	release(buffers.a);
 	release(buffers.b);
 	release(buffers.c);

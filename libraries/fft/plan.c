@@ -1,5 +1,5 @@
-#include "lib/map.h"
 #include "libraries/fft/plan.h"
+#include "lib/map.h"
 
 #include <stdlib.h>
 

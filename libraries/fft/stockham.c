@@ -21,12 +21,9 @@ static const char source[] =
 #include "libraries/fft/stockham.inc"
 	;
 
-#define KERNEL_FOR(its_name, real, width, more)                                           \
-	{                                                                                 \
-		.name = its_name,                                                         \
-		.definitions = "#define REAL " #real "\n#define WIDTH " #width "\n" more, \
-		.source = source, .uses_double = sizeof(real) == sizeof(double)           \
-	}
+#define KERNEL_FOR(name, real, width, more)                                                  \
+	COCL_KERNEL(name, "#define REAL " #real "\n#define WIDTH " #width "\n" more, source, \
+		    sizeof(real) == sizeof(double))
 #define PASSES_FOR(real, width, radix)                                            \
 	{                                                                         \
 		KERNEL_FOR("pass", real, 2, "#define RADIX " #radix),             \
@@ -263,6 +260,8 @@ static cudaError_t prepare_convolution(const struct stockham *transform,
 {
 	struct sequences response = { 0, 1, axis->padded_length, 1 };
 
+	if (transform->queue.rehearsal)
+		return run_passes(transform, axis, &response);
 	TRY(write_table(transform, axis, chirp_entry, axis->chirp, axis->sequences.length));
 	TRY(write_table(transform, axis, response_entry, response.start, response.length));
 	TRY(run_passes(transform, axis, &response));
@@ -277,7 +276,7 @@ cudaError_t stockham_prepare(struct stockham *transform, const struct cocl_queue
 	for (size_t i = 0; i < AXIS_COUNT; i++) {
 		const struct stockham_axis *axis = &transform->axes[i];
 
-		if (axis->padded_length > 1)
+		if (axis->padded_length > 1 && !queue->rehearsal)
 			TRY(write_table(transform, axis, root_entry, axis->roots,
 					axis->padded_length));
 		if (is_padded(axis))

@@ -26,7 +26,10 @@ struct stockham {
 /* Returns how many complex numbers its buffer must hold. */
 uint64_t stockham_plan(struct stockham *transform, const struct transform_shape *shape);
 
-/* Fill the tables. BUFFER must outlive the transform, which only this queue may use. */
+/*
+ * Fill the tables. BUFFER must outlive the transform, which only this queue may use. If that is a
+ * rehearsal's, this and the next only build the kernels, until this is called again.
+ */
 cudaError_t stockham_prepare(struct stockham *transform, const struct cocl_queue *queue,
 			     cl_mem buffer);
 

@@ -28,21 +28,18 @@ struct built {
 	size_t buffer_size;
 	struct vkfft *vkfft; /* or else: */
 	struct stockham stockham;
+	bool has_tables;
+	unsigned int claims; /* rehearsals whose runs are yet to come */
 };
 
 static const char source[] =
 #include "libraries/fft/convert.inc"
 	;
 
-static struct cocl_kernel convert_single = { .name = "convert",
-					     .definitions =
-						     "#define REAL float\n#define COMPLEX float2",
-					     .source = source };
-static struct cocl_kernel convert_double = { .name = "convert",
-					     .definitions =
-						     "#define REAL double\n#define COMPLEX double2",
-					     .source = source,
-					     .uses_double = true };
+static struct cocl_kernel conversions[] = {
+	COCL_KERNEL("convert", "#define REAL float\n#define COMPLEX float2", source, false),
+	COCL_KERNEL("convert", "#define REAL double\n#define COMPLEX double2", source, true),
+};
 
 static struct lock lock = LOCK_INITIALIZER(LOCK_TRANSFORMS);
 static TAILQ_HEAD(, built) kept = TAILQ_HEAD_INITIALIZER(kept); /* the latest first */
@@ -67,7 +64,7 @@ static void discard_oldest(void)
 		next = TAILQ_NEXT(built, in_list);
 		if (++count > ALWAYS_KEPT)
 			bytes += built->buffer_size;
-		if (count > KEPT_COUNT || bytes > KEPT_BYTES) {
+		if (!built->claims && (count > KEPT_COUNT || bytes > KEPT_BYTES)) {
 			TAILQ_REMOVE(&kept, built, in_list);
 			discard(built);
 		}
@@ -90,9 +87,23 @@ static cudaError_t allocate(struct built *built, const struct cocl_queue *queue,
 	return cudaSuccess;
 }
 
-/* On a GPU, VkFFT is the faster. */
+static cudaError_t convert(const struct cocl_queue *queue, const struct built *built,
+			   struct signal signal, int64_t copy_start)
+{
+	signal.copy_start = copy_start;
+	signal.run = queue->is_cpu ? CPU_RUN : 1;
+	return coclEnqueueKernel(
+		queue, &conversions[shape_is_double(&built->shape)], &signal, sizeof signal,
+		built->buffer,
+		divide_up(shape_element_count(&built->shape), COCL_GROUP_SIZE * signal.run));
+}
+
+/* In a rehearsal. On a GPU, VkFFT is the faster. */
 static cudaError_t build(struct built *built, const struct cocl_queue *queue)
 {
+	int64_t result_start;
+
+	TRY(convert(queue, built, (struct signal){ 0 }, 0));
 	if (vkfft_suits(queue)) {
 		TRY(allocate(built, queue, shape_element_count(&built->shape)));
 		built->vkfft = vkfft_create(queue, &built->shape, built->buffer);
@@ -100,56 +111,69 @@ static cudaError_t build(struct built *built, const struct cocl_queue *queue)
 	if (built->vkfft)
 		return cudaSuccess;
 	TRY(allocate(built, queue, stockham_plan(&built->stockham, &built->shape)));
-	return stockham_prepare(&built->stockham, queue, built->buffer);
+	TRY(stockham_prepare(&built->stockham, queue, built->buffer));
+	return stockham_enqueue(&built->stockham, &result_start);
 }
 
-/* The result is not in the list. */
-static cudaError_t take(const struct cocl_queue *queue, const struct transform_shape *shape,
-			struct built **result)
+/* Under the lock. */
+static struct built *find(const struct cocl_queue *queue, const struct transform_shape *shape)
 {
+	struct built *built = TAILQ_FIRST(&kept);
+
+	while (built && (built->commands != queue->commands ||
+			 memcmp(&built->shape, shape, sizeof *shape) != 0))
+		built = TAILQ_NEXT(built, in_list);
+	return built;
+}
+
+/* Keep the transform of that SHAPE until its run; or, if there is none, MADE. Returns which. */
+static struct built *claim(const struct cocl_queue *queue, const struct transform_shape *shape,
+			   struct built *made)
+{
+	lock_take(&lock);
+
+	struct built *built = find(queue, shape);
+
+	if (built)
+		TAILQ_REMOVE(&kept, built, in_list);
+	else
+		built = made;
+	if (built) {
+		built->claims++;
+		discard_oldest();
+		TAILQ_INSERT_HEAD(&kept, built, in_list);
+	}
+	lock_release(&lock);
+	return built;
+}
+
+/* It builds unlocked, so another thread may have made the same meanwhile. */
+static cudaError_t rehearse(const struct cocl_queue *queue, const struct transform_shape *shape)
+{
+	struct built *made;
 	cudaError_t status;
 
-	for (*result = TAILQ_FIRST(&kept); *result; *result = TAILQ_NEXT(*result, in_list)) {
-		if ((*result)->commands == queue->commands &&
-		    memcmp(&(*result)->shape, shape, sizeof *shape) == 0) {
-			TAILQ_REMOVE(&kept, *result, in_list);
-			return cudaSuccess;
-		}
-	}
-	*result = malloc(sizeof **result);
-	if (!*result)
+	if (claim(queue, shape, NULL))
+		return cudaSuccess;
+	made = malloc(sizeof *made);
+	if (!made)
 		return cudaErrorMemoryAllocation;
-	**result = (struct built){ .commands = queue->commands, .shape = *shape };
-	status = build(*result, queue);
-	if (status != cudaSuccess)
-		discard(*result);
+	*made = (struct built){ .commands = queue->commands, .shape = *shape };
+	status = build(made, queue);
+	if (status != cudaSuccess || claim(queue, shape, made) != made)
+		discard(made);
 	return status;
 }
 
-static cudaError_t convert(const struct cocl_queue *queue, const struct built *built,
-			   struct signal signal, int64_t copy_start)
+static cudaError_t enqueue(const struct cocl_queue *queue, struct built *built,
+			   const struct transform *transform)
 {
-	signal.copy_start = copy_start;
-	signal.run = queue->is_cpu ? CPU_RUN : 1;
-	return coclEnqueueKernel(
-		queue, shape_is_double(&built->shape) ? &convert_double : &convert_single, &signal,
-		sizeof signal, built->buffer,
-		divide_up(shape_element_count(&built->shape), COCL_GROUP_SIZE * signal.run));
-}
-
-static cudaError_t run_locked(const struct cocl_queue *queue, const struct transform *transform)
-{
-	struct transform_shape shape = {
-		.batch_count = transform->input.batch_count,
-		.element_size = 2 * (transform->is_double ? sizeof(double) : sizeof(float))
-	};
 	int64_t result_start = 0;
-	struct built *built;
 
-	memcpy(shape.lengths, transform->input.lengths, sizeof shape.lengths);
-	TRY(take(queue, &shape, &built));
-	discard_oldest();
-	TAILQ_INSERT_HEAD(&kept, built, in_list);
+	built->claims--;
+	if (!built->vkfft && !built->has_tables)
+		TRY(stockham_prepare(&built->stockham, queue, built->buffer));
+	built->has_tables = true;
 	TRY(convert(queue, built, transform->input, 0));
 	if (built->vkfft)
 		TRY(coclCheckOpencl(vkfft_enqueue(built->vkfft), "run a transform with VkFFT"));
@@ -158,12 +182,20 @@ static cudaError_t run_locked(const struct cocl_queue *queue, const struct trans
 	return convert(queue, built, transform->output, result_start);
 }
 
-static cudaError_t run(const struct cocl_queue *queue, const void *transform)
+static cudaError_t run(const struct cocl_queue *queue, const void *data)
 {
+	const struct transform *transform = data;
+	struct transform_shape shape = {
+		.batch_count = transform->input.batch_count,
+		.element_size = 2 * (transform->is_double ? sizeof(double) : sizeof(float))
+	};
 	cudaError_t status;
 
+	memcpy(shape.lengths, transform->input.lengths, sizeof shape.lengths);
+	if (queue->rehearsal)
+		return rehearse(queue, &shape);
 	lock_take(&lock);
-	status = run_locked(queue, transform);
+	status = enqueue(queue, find(queue, &shape), transform);
 	lock_release(&lock);
 	return status;
 }

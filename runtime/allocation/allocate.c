@@ -7,6 +7,7 @@
 #include "runtime/allocation/pool.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
+#include "runtime/compiler/client.h"
 #include "runtime/memory/advice.h"
 #include "runtime/memory/memory-model.h"
 #include "runtime/services/fault.h"
@@ -47,6 +48,9 @@ static cudaError_t find_room(struct context *context, struct allocation *allocat
 		return cudaSuccess;
 	TRY(context_synchronize(context));
 	heap_trim(context, 0);
+	/* A compiler process holds some of a GPU's memory. Our own callers may hold locks. */
+	if (!allocation->internal && !context->device->runs_on_our_threads)
+		client_stop(true);
 	if (heap_allocate(context, allocation) == cudaSuccess)
 		return cudaSuccess;
 	report_shortage(context, allocation);

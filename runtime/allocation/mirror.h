@@ -12,7 +12,7 @@
  * the copies. Only the bytes that the kernel changed come back, since other streams may write the
  * rest.
  *
- * Any thread may call. The lock here comes after a module's, and before a context's.
+ * Any thread may call.
  */
 #ifndef COCL_RUNTIME_ALLOCATION_MIRROR_H
 #define COCL_RUNTIME_ALLOCATION_MIRROR_H

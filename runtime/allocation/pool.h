@@ -1,7 +1,7 @@
 /*
  * Stream-ordered allocation. Memory comes from the device's heap at once, and goes back when the
  * stream has reached the free; until then, only that stream may have it again. A pool only keeps
- * the accounts. Any thread may call. The lock here comes after a context's.
+ * the accounts. Any thread may call.
  */
 #ifndef COCL_RUNTIME_ALLOCATION_POOL_H
 #define COCL_RUNTIME_ALLOCATION_POOL_H

@@ -107,8 +107,8 @@ static void choose_options(struct build *build, struct build_limits limits)
 	snprintf(build->options, sizeof build->options, "-w %s %s %s %s %s %s %s",
 		 device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
 					    : "-DCOCL_INEXACT_DIVISION",
-		 build->context->memory->build_options, sub_groups ? "-DCOCL_SUB_GROUPS" : "",
-		 ptx, registers, local, fence_options(device, build->code));
+		 build->context->memory->build_options, sub_groups ? "-DCOCL_SUB_GROUPS" : "", ptx,
+		 registers, local, fence_options(device, build->code));
 }
 
 /* Oclgrind 21.10 refuses a kernel in which its own optimiser has put a funnel shift. */

@@ -12,41 +12,66 @@
 #include "runtime/base/lock.h"
 #include "runtime/compiler/spawn.h"
 
-static struct lock lock = LOCK_INITIALIZER(LOCK_COMPILER);
-static int connection = -1;
-static struct stat connection_status;
+enum {
+	NAP_MICROSECONDS = 2000
+};
+
+static struct compiler {
+	struct lock lock;
+	int connection;
+	struct stat connection_status;
+} compilers[] = { [0 ... COMPILER_PROCESS_LIMIT - 1] = { .lock = LOCK_INITIALIZER(LOCK_COMPILER),
+							 .connection = -1 } };
 
 /* A program may close all descriptors, and then get the same number for a file of its own. */
-static bool is_connected(void)
+static bool is_connected(const struct compiler *compiler)
 {
 	struct stat status;
 
-	return connection >= 0 && fstat(connection, &status) == 0 &&
-	       status.st_dev == connection_status.st_dev &&
-	       status.st_ino == connection_status.st_ino;
+	return compiler->connection >= 0 && fstat(compiler->connection, &status) == 0 &&
+	       status.st_dev == compiler->connection_status.st_dev &&
+	       status.st_ino == compiler->connection_status.st_ino;
+}
+
+static void disconnect(struct compiler *compiler)
+{
+	if (is_connected(compiler))
+		close(compiler->connection);
+	compiler->connection = -1;
 }
 
 static void disown(void)
 {
-	if (is_connected())
-		close(connection);
-	connection = -1;
+	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++)
+		disconnect(&compilers[i]);
 }
 
-bool client_stop(void)
+static bool stop(struct compiler *compiler)
 {
+	int connection = compiler->connection;
+	bool was_running = is_connected(compiler) && shutdown(connection, SHUT_WR) == 0;
 	char last_words[256];
-
-	lock_take(&lock);
-
-	bool was_running = is_connected() && shutdown(connection, SHUT_WR) == 0;
 
 	while (was_running &&
 	       TEMP_FAILURE_RETRY(recv(connection, last_words, sizeof last_words, 0)) > 0)
 		continue;
-	disown();
-	lock_release(&lock);
+	disconnect(compiler);
 	return was_running;
+}
+
+bool client_stop(bool awaits_busy)
+{
+	bool has_stopped = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
+		if (awaits_busy)
+			lock_take(&compilers[i].lock);
+		else if (!lock_try(&compilers[i].lock))
+			continue;
+		has_stopped |= stop(&compilers[i]);
+		lock_release(&compilers[i].lock);
+	}
+	return has_stopped;
 }
 
 /* If the program has closed a standard stream, what it writes there must not reach us. */
@@ -64,7 +89,7 @@ static void watch_forks(void)
 	pthread_atfork(NULL, NULL, disown);
 }
 
-static bool start(struct error *error)
+static bool start(struct compiler *compiler, struct error *error)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ends[2];
@@ -73,53 +98,67 @@ static bool start(struct error *error)
 	pthread_once(&once, watch_forks);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_set(error, NULL, errno, "cannot start the compiler process");
-	connection = move_above_standard_streams(ends[0]);
-	done = fstat(connection, &connection_status) == 0
-		       ? spawn_compiler(ends[1], error)
+	compiler->connection = move_above_standard_streams(ends[0]);
+	done = fstat(compiler->connection, &compiler->connection_status) == 0
+		       ? spawn_compiler(compiler - compilers, ends[1], error)
 		       : error_set(error, NULL, EMFILE, "cannot start the compiler process");
 	close(ends[1]);
 	if (!done)
-		disown();
+		disconnect(compiler);
 	return done;
 }
 
-static int32_t exchange(const struct buffer *request, struct buffer *reply)
+static int32_t exchange(struct compiler *compiler, const struct buffer *request,
+			struct buffer *reply)
 {
 	int32_t result;
 
 	buffer_release(reply);
-	if (!message_send(connection, 0, request) || !message_receive(connection, &result, reply))
-		result = message_refuse(reply, RESULT_CRASHED, "the compiler process ended with no answer");
+	if (!message_send(compiler->connection, 0, request) ||
+	    !message_receive(compiler->connection, &result, reply))
+		result = message_refuse(reply, RESULT_CRASHED,
+					"the compiler process ended with no answer");
 	if (result == RESULT_CRASHED)
-		disown();
+		disconnect(compiler);
 	return result;
 }
 
 /* A process that has served before may have just ended, or have come to a limit on its time. */
-static int32_t ask(const struct buffer *request, struct buffer *reply)
+static int32_t ask(struct compiler *compiler, const struct buffer *request, struct buffer *reply)
 {
-	int32_t result = is_connected() ? exchange(request, reply) : RESULT_CRASHED;
+	int32_t result =
+		is_connected(compiler) ? exchange(compiler, request, reply) : RESULT_CRASHED;
 	struct error error;
 
 	if (result != RESULT_CRASHED)
 		return result;
-	if (!start(&error))
+	if (!start(compiler, &error))
 		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
-	result = exchange(request, reply);
+	result = exchange(compiler, request, reply);
 	return result == RESULT_CRASHED ? CL_BUILD_PROGRAM_FAILURE : result;
+}
+
+/*
+ * The first that is free, so that a program with one thread has one process. There is no telling
+ * which will be free first, and compiling takes far longer than the nap.
+ */
+static struct compiler *take_compiler(void)
+{
+	LOCK_CHECKED(coclCheckLock(LOCK_COMPILER));
+	for (;; usleep(NAP_MICROSECONDS))
+		for (size_t i = 0; i < ARRAY_SIZE(compilers); i++)
+			if (lock_try(&compilers[i].lock))
+				return &compilers[i];
 }
 
 int32_t client_ask(const struct buffer *request, struct buffer *reply)
 {
-	int cancellation;
-	int32_t result;
-
 	if (request->failed)
 		return CL_OUT_OF_HOST_MEMORY;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-	lock_take(&lock);
-	result = ask(request, reply);
-	lock_release(&lock);
-	pthread_setcancelstate(cancellation, NULL);
+
+	struct compiler *compiler = take_compiler();
+	int32_t result = ask(compiler, request, reply);
+
+	lock_release(&compiler->lock);
 	return result;
 }

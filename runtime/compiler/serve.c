@@ -140,7 +140,8 @@ static int32_t make_binary(const struct job *job, struct buffer *reply)
 	clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
 	if (!size || !buffer_extend(reply, size) ||
 	    clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof reply->data, &reply->data, NULL))
-		result = message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver gives no binaries");
+		result = message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
+					"the driver gives no binaries");
 	clReleaseProgram(program);
 	return result;
 }
@@ -194,7 +195,8 @@ static int32_t make_machine_code(const struct job *job, struct buffer *reply)
 	if (!last.program)
 		return result;
 	result = machine_code_make(job->context, job->device, last.program, &job->recipe, reply);
-	return result ? message_refuse(reply, result, "the driver made no machine code") : CL_SUCCESS;
+	return result ? message_refuse(reply, result, "the driver made no machine code")
+		      : CL_SUCCESS;
 }
 
 static bool open_device(struct driver *driver, uint32_t index, const char *name, struct job *job)
@@ -235,13 +237,14 @@ static int32_t compile(struct driver *driver, struct reader *request, struct buf
 		return message_refuse(reply, CL_INVALID_VALUE, "the request is cut short");
 	if (!open_device(driver, index, device_name, &job))
 		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
-			      "the compiler process cannot open the device");
+				      "the compiler process cannot open the device");
 	if (!workspace_enter(&error))
 		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, error.text);
 	if (!*job.recipe.kernel)
 		return make_binary(&job, reply);
 	if (!machine_code_is_offered(&driver->devices[index]))
-		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE, "the driver has been replaced");
+		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
+				      "the driver has been replaced");
 	return make_machine_code(&job, reply);
 }
 
@@ -254,7 +257,7 @@ int32_t serve(const struct buffer *request, struct buffer *reply)
 
 	if (reader.failed || strcmp(version, PACKAGE_VERSION) != 0)
 		return message_refuse(reply, CL_DEVICE_NOT_AVAILABLE,
-			      "libcocl was replaced after the program started");
+				      "libcocl was replaced after the program started");
 	return kind == REQUEST_DESCRIBE ? describe(get_driver(driver), reply)
 					: compile(get_driver(driver), &reader, reply);
 }

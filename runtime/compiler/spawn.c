@@ -30,7 +30,7 @@ enum {
 };
 
 /* It shares our memory, and the thread-local storage of the thread that waits for it. */
-static struct go_between {
+struct go_between {
 	pid_t process; /* 0 once it is reaped */
 	bool stays;
 	int connection;
@@ -38,7 +38,7 @@ static struct go_between {
 	int failure;
 	sem_t has_spawned;
 	alignas(16) char stack[GO_BETWEEN_STACK_BYTES];
-} go_between;
+};
 
 /* The C library's own name for it, which sanitizers do not take for a fork. */
 int __clone(int (*function)(void *argument), void *stack, int flags, void *argument, ...);
@@ -68,14 +68,14 @@ __attribute__((constructor)) static void find_paths(void)
 }
 
 /* In a session of its own, it is out of reach of an interrupt that the program survives. */
-static int spawn(void)
+static int spawn(const struct go_between *go_between)
 {
 	char *const arguments[] = { loader_path, library_path, NULL };
 	posix_spawnattr_t attributes;
 	sigset_t signals;
 
 	/* The descriptors are this process's own copies. */
-	if (dup2(go_between.connection, MESSAGE_DESCRIPTOR) < 0 ||
+	if (dup2(go_between->connection, MESSAGE_DESCRIPTOR) < 0 ||
 	    fcntl(MESSAGE_DESCRIPTOR, F_SETFD, 0) != 0)
 		return errno;
 	closefrom(MESSAGE_DESCRIPTOR + 1);
@@ -86,32 +86,34 @@ static int spawn(void)
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 	sigemptyset(&signals);
 	posix_spawnattr_setsigmask(&attributes, &signals);
-	return posix_spawn(NULL, loader_path, NULL, &attributes, arguments, go_between.environment);
+	return posix_spawn(NULL, loader_path, NULL, &attributes, arguments,
+			   go_between->environment);
 }
 
 /* Once the thread goes on, only calls that are already bound and cannot fail are safe here. */
-static int run_go_between(void *unused)
+static int run_go_between(void *itself)
 {
-	(void)unused;
+	struct go_between *go_between = itself;
+
 	signal(SIGCHLD, SIG_DFL);
-	go_between.failure = spawn();
+	go_between->failure = spawn(go_between);
 	for (int descriptor = 0; descriptor <= MESSAGE_DESCRIPTOR; descriptor++)
 		syscall(SYS_close, descriptor);
 
-	bool waits = go_between.stays && !go_between.failure;
+	bool waits = go_between->stays && !go_between->failure;
 
-	if (go_between.stays)
-		sem_post(&go_between.has_spawned);
+	if (go_between->stays)
+		sem_post(&go_between->has_spawned);
 	if (waits)
 		syscall(SYS_wait4, -1, NULL, 0, NULL);
 	return (int)syscall(SYS_exit, 0);
 }
 
-static void reap_go_between(void)
+static void reap_go_between(struct go_between *go_between)
 {
-	if (go_between.process > 0)
-		TEMP_FAILURE_RETRY(waitpid(go_between.process, NULL, __WCLONE));
-	go_between.process = 0;
+	if (go_between->process > 0)
+		TEMP_FAILURE_RETRY(waitpid(go_between->process, NULL, __WCLONE));
+	go_between->process = 0;
 }
 
 static bool adopts_orphans(void)
@@ -123,37 +125,40 @@ static bool adopts_orphans(void)
 }
 
 /* No handler of the program's may run in the go-between. */
-static int start_go_between(void)
+static int start_go_between(struct go_between *go_between)
 {
 	sigset_t all, before;
 	int failure;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	sem_init(&go_between.has_spawned, 0, 0);
-	go_between.process = __clone(run_go_between, go_between.stack + sizeof go_between.stack,
-				     go_between.stays ? CLONE_VM : CLONE_VM | CLONE_VFORK, NULL);
-	if (go_between.process > 0 && go_between.stays)
-		TEMP_FAILURE_RETRY(sem_wait(&go_between.has_spawned));
-	failure = go_between.process < 0 ? errno : go_between.failure;
+	sem_init(&go_between->has_spawned, 0, 0);
+	go_between->process =
+		__clone(run_go_between, go_between->stack + sizeof go_between->stack,
+			go_between->stays ? CLONE_VM : CLONE_VM | CLONE_VFORK, go_between);
+	if (go_between->process > 0 && go_between->stays)
+		TEMP_FAILURE_RETRY(sem_wait(&go_between->has_spawned));
+	failure = go_between->process < 0 ? errno : go_between->failure;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return failure;
 }
 
-bool spawn_compiler(int connection, struct error *error)
+bool spawn_compiler(size_t place, int connection, struct error *error)
 {
+	static struct go_between go_betweens[COMPILER_PROCESS_LIMIT];
+	struct go_between *go_between = &go_betweens[place];
 	int failure;
 
 	if (access(library_path, R_OK) != 0)
 		return error_set(error, library_path, errno, "cannot start the compiler process");
-	reap_go_between();
-	go_between.stays = adopts_orphans();
-	go_between.connection = connection;
-	go_between.environment = environment_list();
-	go_between.failure = 0;
-	failure = go_between.environment ? start_go_between() : ENOMEM;
-	free(go_between.environment);
-	if (!go_between.stays)
-		reap_go_between();
+	reap_go_between(go_between);
+	go_between->stays = adopts_orphans();
+	go_between->connection = connection;
+	go_between->environment = environment_list();
+	go_between->failure = 0;
+	failure = go_between->environment ? start_go_between(go_between) : ENOMEM;
+	free(go_between->environment);
+	if (!go_between->stays)
+		reap_go_between(go_between);
 	return !failure || error_set(error, NULL, failure, "cannot start the compiler process");
 }

@@ -5,9 +5,19 @@
 #ifndef COCL_RUNTIME_COMPILER_SPAWN_H
 #define COCL_RUNTIME_COMPILER_SPAWN_H
 
+#include <stddef.h>
+
 #include "lib/error.h"
 
-/* It gets CONNECTION. One thread at a time, and only once any earlier process is disconnected. */
-bool spawn_compiler(int connection, struct error *error);
+enum {
+	/* Enough that one long compilation holds up no other. Each takes a compiler's memory. */
+	COMPILER_PROCESS_LIMIT = 2
+};
+
+/*
+ * It gets CONNECTION. For each PLACE below the limit, one thread at a time, and only once any
+ * earlier process there is disconnected.
+ */
+bool spawn_compiler(size_t place, int connection, struct error *error);
 
 #endif

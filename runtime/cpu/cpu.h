@@ -32,4 +32,7 @@ bool cpu_program_prepare(struct cpu_program *program, const char *name, const si
 
 cl_kernel cpu_kernel_create(struct cpu_program *program, const char *name, cl_int *result);
 
+/* Its code for a shape of work-group, compiled if need be. NULL on a failure, which is reported. */
+const struct cpu_code *cpu_kernel_code(cl_kernel kernel, const size_t *work_group);
+
 #endif

@@ -17,6 +17,19 @@ cl_kernel cpu_kernel_create(struct cpu_program *program, const char *name, cl_in
 	return opencl_made(kernel, CL_OUT_OF_HOST_MEMORY, result);
 }
 
+const struct cpu_code *cpu_kernel_code(cl_kernel kernel, const size_t *work_group)
+{
+	const struct cpu_code *code = cpu_program_find(kernel->program, kernel->name, work_group);
+	struct compile_report report = { 0 };
+
+	if (code)
+		return code;
+	if (!cpu_program_prepare(kernel->program, kernel->name, work_group, &report))
+		compile_report_failure(&report, kernel->program->recipe.device, kernel->name);
+	buffer_release(&report.log);
+	return cpu_program_find(kernel->program, kernel->name, work_group);
+}
+
 static cl_int release_kernel(cl_kernel kernel)
 {
 	for (size_t i = 0; i < kernel->arguments.count; i++)

@@ -160,19 +160,6 @@ static void destroy(struct cpu_job *job)
 	free(launch);
 }
 
-static const struct cpu_code *get_code(cl_kernel kernel, const size_t *work_group)
-{
-	const struct cpu_code *code = cpu_program_find(kernel->program, kernel->name, work_group);
-	struct compile_report report = { 0 };
-
-	if (code)
-		return code;
-	if (!cpu_program_prepare(kernel->program, kernel->name, work_group, &report))
-		compile_report_failure(&report, kernel->program->recipe.device, kernel->name);
-	buffer_release(&report.log);
-	return cpu_program_find(kernel->program, kernel->name, work_group);
-}
-
 static bool has_arguments(cl_kernel kernel, const struct cpu_code *code)
 {
 	if (kernel->arguments.count < code->argument_count)
@@ -260,7 +247,7 @@ cl_int cpu_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axis_count,
 		grid.groups[axis] = items[axis] / work_group[axis];
 	}
 
-	const struct cpu_code *code = get_code(kernel, grid.work_group);
+	const struct cpu_code *code = cpu_kernel_code(kernel, grid.work_group);
 
 	if (!code)
 		return CL_INVALID_PROGRAM_EXECUTABLE;

@@ -94,8 +94,8 @@ static bool doze(struct sleeper *self)
 	self->is_woken = false;
 	LIST_INSERT_HEAD(&pool.sleepers, self, in_pool);
 	while (!self->is_woken && result != ETIMEDOUT)
-		result = watches ? pthread_cond_clockwait(&self->alarm, &pool.lock.mutex, CLOCK_MONOTONIC,
-							  &deadline)
+		result = watches ? pthread_cond_clockwait(&self->alarm, &pool.lock.mutex,
+							  CLOCK_MONOTONIC, &deadline)
 				 : pthread_cond_wait(&self->alarm, &pool.lock.mutex);
 	if (watches)
 		pool.has_watcher = false;

@@ -57,6 +57,7 @@ cudaError_t context_create(const struct device *device, struct context **created
 		.device = device,
 		.generation = 1,
 		.staging_lock = LOCK_INITIALIZER(LOCK_STAGING),
+		.children_lock = LOCK_INITIALIZER(LOCK_CHILDREN),
 		.fault_lock = LOCK_INITIALIZER(LOCK_FAULTS),
 		.lock = LOCK_INITIALIZER(LOCK_CONTEXT),
 		.spare_streams = STAILQ_HEAD_INITIALIZER(context->spare_streams),

@@ -1,8 +1,5 @@
 /*
  * A context is all that the process holds on one device: CUDA's primary context. It is never freed.
- *
- * Locks are taken in this order: a module's, the mirrors', a context's fault_lock, its lock, the
- * heaps'. No thread waits for the device while it holds a context's lock.
  */
 #ifndef COCL_RUNTIME_DEVICE_CONTEXT_H
 #define COCL_RUNTIME_DEVICE_CONTEXT_H
@@ -62,8 +59,10 @@ struct context {
 	uint64_t buffer_base;
 	uint64_t buffer_size;
 
-	struct lock staging_lock; /* only ever tried, so it has no place in the order */
-	uint8_t *staging_area;	      /* see staging.h; or NULL */
+	struct lock staging_lock;
+	uint8_t *staging_area; /* see staging.h; or NULL */
+
+	struct lock children_lock; /* a device has one queue of launches, so one parent at a time */
 
 	struct lock fault_lock;
 	uint32_t prepared_services; /* under fault_lock, as is the next: of enum kernel_flag */

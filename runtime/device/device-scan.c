@@ -102,8 +102,7 @@ static void describe_for_launches(struct device *device)
 	device->ptx_capability =
 		10 * query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
 		query_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
-	device->launch.static_local_bytes = nvidia_shared_kibibytes(device->ptx_capability)
-					    << 10;
+	device->launch.static_local_bytes = nvidia_shared_kibibytes(device->ptx_capability) << 10;
 	device->launch.residency = nvidia_residency(device->ptx_capability);
 	device->launch.knows_residency = true;
 }

@@ -59,7 +59,7 @@ static bool ask_compiler_process(struct source *source)
 static void hide_search_path(bool hides)
 {
 	environment_hide("LD_LIBRARY_PATH", hides);
-	client_stop();
+	client_stop(false);
 }
 
 /* A program's own libraries, such as an old libstdc++, may be in the driver's way. */

@@ -25,6 +25,9 @@ typedef cudaError_t cocl_work(const struct cocl_queue *queue, const void *data);
  * Call WORK in the stream's turn: now, or at each launch of a graph that captures it. It gets a
  * copy of DATA, in which each aligned word that points into pinned memory may have been changed to
  * the device's address for it.
+ *
+ * That call holds up the device's other streams. So a rehearsal, on the same thread, comes just
+ * before it. There WORK must build all that it will need, and enqueue nothing.
  */
 cudaError_t coclSubmit(cudaStream_t stream, cocl_work *work, const void *data, size_t size);
 
@@ -34,10 +37,20 @@ struct cocl_kernel {
 	const char *definitions; /* text that goes before the source */
 	const char *source;
 	bool uses_double;
-	cl_kernel built[COCL_DEVICE_LIMIT]; /* libcocl's; it starts as zeros */
+	struct lock lock; /* the rest is libcocl's */
+	_Atomic cl_kernel built[COCL_DEVICE_LIMIT];
 };
 
-/* Only for a cocl_work. Run GROUPS work-groups of COCL_GROUP_SIZE. SCRATCH may be NULL. */
+#define COCL_KERNEL(its_name, its_definitions, its_source, is_double)                   \
+	{                                                                               \
+		.name = its_name, .definitions = its_definitions, .source = its_source, \
+		.uses_double = is_double, .lock = LOCK_INITIALIZER(LOCK_BUILD)          \
+	}
+
+/*
+ * Only for a cocl_work. Run GROUPS work-groups of COCL_GROUP_SIZE or, in a rehearsal, only build
+ * the kernel. SCRATCH may be NULL.
+ */
 cudaError_t coclEnqueueKernel(const struct cocl_queue *queue, struct cocl_kernel *kernel,
 			      const void *argument, size_t size, cl_mem scratch, size_t groups);
 

@@ -61,6 +61,21 @@ static cudaError_t build(struct context *context, const struct cocl_kernel *kern
 	return status;
 }
 
+static cudaError_t build_once(struct context *context, struct cocl_kernel *kernel, cl_kernel *built)
+{
+	_Atomic cl_kernel *slot = &kernel->built[context->device->ordinal];
+	cudaError_t status = cudaSuccess;
+
+	if ((*built = *slot))
+		return cudaSuccess;
+	lock_take(&kernel->lock);
+	if (!(*built = *slot))
+		status = build(context, kernel, built);
+	*slot = *built;
+	lock_release(&kernel->lock);
+	return status;
+}
+
 static cl_int bind_memory(struct context *context, cl_kernel kernel, cl_mem scratch)
 {
 	cl_int result = clSetKernelArg(kernel, ARGUMENT_MEMORY, sizeof(cl_mem), NULL);
@@ -80,18 +95,19 @@ PUBLIC cudaError_t coclEnqueueKernel(const struct cocl_queue *queue, struct cocl
 				     const void *argument, size_t size, cl_mem scratch,
 				     size_t groups)
 {
-	cl_kernel *built = &kernel->built[queue->owner->device->ordinal];
 	const size_t group_size = COCL_GROUP_SIZE;
 	const size_t items = groups * group_size;
+	cl_kernel built;
 	cl_int result;
 
-	if (!*built)
-		TRY(build(queue->owner, kernel, built));
-	result = bind_memory(queue->owner, *built, scratch);
+	TRY(build_once(queue->owner, kernel, &built));
+	if (queue->rehearsal)
+		return cudaSuccess;
+	result = bind_memory(queue->owner, built, scratch);
 	if (result == CL_SUCCESS)
-		result = clSetKernelArg(*built, ARGUMENT_TASK, size, argument);
+		result = clSetKernelArg(built, ARGUMENT_TASK, size, argument);
 	if (result == CL_SUCCESS)
-		result = clEnqueueNDRangeKernel(queue->commands, *built, 1, NULL, &items,
+		result = clEnqueueNDRangeKernel(queue->commands, built, 1, NULL, &items,
 						&group_size, 0, NULL, NULL);
 	return status_from_opencl(completion_check_refusal(queue->owner, result),
 				  "launch a library's kernel");

@@ -10,7 +10,10 @@ struct cocl_queue {
 	cl_context context;
 	cl_device_id device;
 	cl_command_queue commands;
+	cl_command_queue
+		rehearsal; /* during one: a queue that only compiles its kernels; else NULL */
 	struct context *owner;
+	int ordinal; /* CUDA's number for the device */
 	bool is_cpu;
 };
 

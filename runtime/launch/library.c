@@ -1,34 +1,35 @@
 #include "runtime/launch/library.h"
 
 #include "runtime/launch/library-queue.h"
+#include "runtime/opencl/rehearsal.h"
 #include "runtime/stream/stream-progress.h"
-#include "runtime/workarounds/shelter.h"
 
-struct library_call {
-	const struct library_operation *operation;
-	struct cocl_queue queue;
-	cudaError_t status;
-};
-
-static void call_library(void *argument)
+static cudaError_t call(const struct stream *stream, const struct library_operation *operation,
+			cl_command_queue rehearsal)
 {
-	struct library_call *call = argument;
+	struct context *context = stream->context;
+	const struct cocl_queue queue = { .context = context->opencl,
+					  .device = context->device->id,
+					  .commands = stream->queue,
+					  .rehearsal = rehearsal,
+					  .owner = context,
+					  .ordinal = context->device->ordinal,
+					  .is_cpu = context->device->is_cpu };
 
-	call->status = call->operation->work(&call->queue, call->operation->data);
+	return operation->work(&queue, operation->data);
+}
+
+cudaError_t library_rehearse(struct stream *stream, const struct library_operation *operation)
+{
+	return call(stream, operation, REHEARSAL_OF(stream->queue));
 }
 
 /* One command stands for all that the work has enqueued, even if it then failed. */
 cudaError_t library_execute(struct stream *stream, const struct library_operation *operation)
 {
-	struct context *context = stream->context;
-	struct library_call call = { .operation = operation,
-				     .queue = { context->opencl, context->device->id, stream->queue,
-						context, context->device->is_cpu } };
-
-	shelter_call(call_library, &call);
-
+	cudaError_t status = call(stream, operation, NULL);
 	struct command command = stream_begin_command(stream);
 
 	stream_end_command(stream, &command, CL_SUCCESS);
-	return call.status;
+	return status;
 }

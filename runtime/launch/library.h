@@ -1,10 +1,13 @@
-/* Queue the work of a stand-in for one of NVIDIA's libraries. */
+/* Queue the work of a stand-in for one of NVIDIA's libraries. Call these in a shelter. */
 #ifndef COCL_RUNTIME_LAUNCH_LIBRARY_H
 #define COCL_RUNTIME_LAUNCH_LIBRARY_H
 
 #include "runtime/stream/stream.h"
 
-/* For stream_submit, with the context locked. */
+/* First, with no lock that other streams need: have the work build its kernels. */
+cudaError_t library_rehearse(struct stream *stream, const struct library_operation *operation);
+
+/* Then, with the context locked. */
 cudaError_t library_execute(struct stream *stream, const struct library_operation *operation);
 
 #endif

@@ -462,8 +462,8 @@ static bool needs_binding(const struct context *context)
 {
 	const struct device *device = context->device;
 
-	return !device->quirks.reaches_unlisted_memory || !device->uses_svm || device->shares_memory ||
-	       context->managed_heap.has_had_slabs;
+	return !device->quirks.reaches_unlisted_memory || !device->uses_svm ||
+	       device->shares_memory || context->managed_heap.has_had_slabs;
 }
 
 static cl_int bind_slabs(struct context *context, cl_kernel kernel)

@@ -42,7 +42,7 @@ static bool reserve_device(struct context *context, uint64_t size, struct region
 	if (reserve_svm(context, size, fine_grained, region))
 		return true;
 	/* The compiler process holds some of the device's memory, for a context of its own. */
-	return client_stop() && reserve_svm(context, size, fine_grained, region);
+	return client_stop(false) && reserve_svm(context, size, fine_grained, region);
 }
 
 static bool reserve_shared(struct context *context, uint64_t size, struct region *region)

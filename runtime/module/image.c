@@ -156,8 +156,8 @@ static bool was_refused(const struct image *image, struct bundle_key key, struct
 }
 
 /* Decode a kernel_code or a module_layout, whichever KEY names, into DECODED. */
-static bool read_embedded(struct image *image, const struct bundle_key *key, void *decoded,
-			  struct error *error)
+static bool read_embedded(struct image *image, const struct bundle_key *key, struct arena *arena,
+			  void *decoded, struct error *error)
 {
 	struct buffer blob = { 0 };
 	enum bundle_result result = bundle_read(&image->bundle, key, &blob, error);
@@ -167,8 +167,8 @@ static bool read_embedded(struct image *image, const struct bundle_key *key, voi
 		error_set(error, image->path, 0, "the code is not embedded");
 	if (done) {
 		done = key->kind == BUNDLE_KERNEL
-			       ? kernel_code_decode(decoded, blob.data, blob.size, &image->arena)
-			       : module_layout_decode(decoded, blob.data, blob.size, &image->arena);
+			       ? kernel_code_decode(decoded, blob.data, blob.size, arena)
+			       : module_layout_decode(decoded, blob.data, blob.size, arena);
 		if (!done)
 			error_set(error, image->path, 0, "the embedded kernels are damaged");
 	}
@@ -183,23 +183,16 @@ static bool read_embedded_layout(struct image *image, struct error *error)
 
 	if (!layout)
 		return error_set(error, image->path, ENOMEM, "cannot load a module");
-	if (!read_embedded(image, &key, layout, error))
+	if (!read_embedded(image, &key, &image->arena, layout, error))
 		return false;
 	image->layout = layout;
 	return true;
 }
 
-/* On entry, the error says why what is embedded will not do. */
-static bool open_ptx(struct image *image, struct error *error)
+static bool read_ptx(struct image *image, struct error *error)
 {
 	size_t size;
 
-	if (!settings_get()->may_translate)
-		return error_set(error, NULL, 0, "%s (COCL_JIT=0 forbids translating now)",
-				 error->text);
-	log_trace(LOG_BUILD, "translating from PTX: %s", error->text);
-	if (image->ptx)
-		return true;
 	free(image->ptx_text);
 	image->ptx_text = NULL;
 	if (module_source_read(&image->source, image->path, &image->ptx_text, &size, error) !=
@@ -207,6 +200,21 @@ static bool open_ptx(struct image *image, struct error *error)
 		return false;
 	image->ptx = ptx_module_open(image->path, image->ptx_text, size, error);
 	return image->ptx != NULL;
+}
+
+/* On entry, the error says why what is embedded will not do. */
+static bool open_ptx(struct image *image, struct error *error)
+{
+	bool done;
+
+	if (!settings_get()->may_translate)
+		return error_set(error, NULL, 0, "%s (COCL_JIT=0 forbids translating now)",
+				 error->text);
+	log_trace(LOG_BUILD, "translating from PTX: %s", error->text);
+	lock_take(&image->ptx_lock);
+	done = image->ptx || read_ptx(image, error);
+	lock_release(&image->ptx_lock);
+	return done;
 }
 
 bool image_open(struct image *image, struct error *error)
@@ -239,22 +247,24 @@ void image_close(struct image *image)
 }
 
 bool image_kernel_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
-		       struct kernel_code *code, bool *embedded, struct error *error)
+		       struct arena *arena, struct kernel_code *code, bool *embedded,
+		       struct error *error)
 {
 	const struct bundle_key key = { image->identity, BUNDLE_KERNEL, variant,
 					image->layout->kernels[kernel].name };
 
-	*embedded = image->has_bundle && read_embedded(image, &key, code, error);
+	*embedded = image->has_bundle && read_embedded(image, &key, arena, code, error);
 	if (*embedded)
 		return true;
 	/* Damaged code is translated again. One translator gives one layout, so the index holds. */
 	if (image->has_bundle && (was_refused(image, key, error) || !open_ptx(image, error)))
 		return false;
-	return translate_kernel(image->ptx, kernel, variant, &image->arena, code, error);
+	return translate_kernel(image->ptx, kernel, variant, arena, code, error);
 }
 
 bool image_tailored_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
-			 struct tailoring tailoring, struct kernel_code *code, struct error *error)
+			 struct tailoring tailoring, struct arena *arena, struct kernel_code *code,
+			 struct error *error)
 {
 	if (tailoring.adaptations & ADAPT_HOST_POINTERS)
 		error_set(error, image->path, 0,
@@ -264,7 +274,6 @@ bool image_tailored_code(struct image *image, uint32_t kernel, enum kernel_varia
 			  "its embedded code needs floats that the device lacks");
 	else
 		error_set(error, image->path, 0, "its embedded code has too small a stack");
-	return open_ptx(image, error) &&
-	       translate_tailored_kernel(image->ptx, kernel, variant, tailoring, &image->arena,
-					 code, error);
+	return open_ptx(image, error) && translate_tailored_kernel(image->ptx, kernel, variant,
+								   tailoring, arena, code, error);
 }

@@ -1,14 +1,16 @@
 /*
  * An image is the device code of one module: kernels that cocl-patch embedded, and PTX to translate
- * where those will not do. Nothing is read until it is needed. One thread at a time.
+ * where those will not do. Nothing is read until it is needed. Once it is open, any thread may ask
+ * for code.
  */
 #ifndef COCL_RUNTIME_MODULE_IMAGE_H
 #define COCL_RUNTIME_MODULE_IMAGE_H
 
 #include "libfatbin/bundle.h"
+#include "runtime/base/lock.h"
 #include "translate/link.h"
 
-/* Zero it, and set `container`. */
+/* Set `container` and the lock, and zero the rest. */
 struct image {
 	const void *container;		      /* a fatbinary, which must outlive the image */
 	const void *const *linked_containers; /* with -rdc=true: a null-ended list, or else NULL */
@@ -18,7 +20,8 @@ struct image {
 	struct module_source source;
 	uint64_t identity;
 	struct bundle bundle;
-	bool has_bundle; /* one that this libcocl can use */
+	bool has_bundle;      /* one that this libcocl can use */
+	struct lock ptx_lock; /* for opening the next two */
 	char *ptx_text;
 	struct ptx_module *ptx;
 	const struct module_layout *layout;
@@ -28,15 +31,17 @@ struct image {
 bool image_open(struct image *image, struct error *error);
 void image_close(struct image *image);
 
-/* The code of a kernel of the layout. Its texts live as long as the image. */
+/* The code of a kernel of the layout. Its texts lie in ARENA. */
 bool image_kernel_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
-		       struct kernel_code *code, bool *embedded, struct error *error);
+		       struct arena *arena, struct kernel_code *code, bool *embedded,
+		       struct error *error);
 
 /* The version of the cudart that the loaded file holding ADDRESS was built with, or 0. */
 uint32_t image_toolkit_version(const void *address);
 
 /* As image_kernel_code, but always translated now. */
 bool image_tailored_code(struct image *image, uint32_t kernel, enum kernel_variant variant,
-			 struct tailoring tailoring, struct kernel_code *code, struct error *error);
+			 struct tailoring tailoring, struct arena *arena, struct kernel_code *code,
+			 struct error *error);
 
 #endif

@@ -19,6 +19,7 @@ bool kernel_register(struct module *module, const char *name, const void *stub)
 		*kernel = (struct kernel){ .module = module,
 					   .next = module->kernels,
 					   .name = name,
+					   .lock = LOCK_INITIALIZER(LOCK_TRANSLATION),
 					   .dynamic_shared_limit = -1,
 					   .shared_carveout = -1 };
 		module->kernels = kernel;
@@ -46,6 +47,7 @@ void kernel_destroy_all(struct module *module)
 			for (const struct variant *variant = kernel->variants[which]; variant;
 			     variant = variant->twin)
 				release_programs(variant);
+		arena_release(&kernel->arena);
 	}
 }
 
@@ -80,17 +82,17 @@ cudaError_t kernel_find(const void *stub, struct kernel **kernel)
 	return status;
 }
 
-static struct variant *read_variant(const struct kernel *kernel, enum kernel_variant which)
+static struct variant *read_variant(struct kernel *kernel, enum kernel_variant which)
 {
 	struct image *image = &kernel->module->image;
-	struct variant *variant = arena_allocate(&image->arena, 1, sizeof *variant);
+	struct variant *variant = arena_allocate(&kernel->arena, 1, sizeof *variant);
 	uint32_t index = kernel->signature - image->layout->kernels;
 	struct error error;
 
-	if (!variant ||
-	    image_kernel_code(image, index, which, &variant->code, &variant->embedded, &error))
+	if (!variant || image_kernel_code(image, index, which, &kernel->arena, &variant->code,
+					  &variant->embedded, &error))
 		return variant;
-	variant->refusal = arena_copy(&image->arena, error.text, strlen(error.text));
+	variant->refusal = arena_copy(&kernel->arena, error.text, strlen(error.text));
 	return variant->refusal ? variant : NULL;
 }
 
@@ -110,10 +112,10 @@ static void fill_variant(void *argument)
 static struct variant *get_variant(struct kernel *kernel, enum kernel_variant which)
 {
 	if (!kernel->variants[which]) {
-		lock_take(&kernel->module->lock);
+		lock_take(&kernel->lock);
 		if (!kernel->variants[which])
 			shelter_call(fill_variant, &(struct variant_request){ kernel, which });
-		lock_release(&kernel->module->lock);
+		lock_release(&kernel->lock);
 	}
 	return kernel->variants[which];
 }
@@ -127,24 +129,25 @@ static struct variant *find_twin(struct variant *first, struct tailoring tailori
 	return variant;
 }
 
-static struct variant *make_twin(const struct kernel *kernel, struct variant *first,
+static struct variant *make_twin(struct kernel *kernel, struct variant *first,
 				 struct tailoring tailoring)
 {
 	struct image *image = &kernel->module->image;
-	struct variant *variant = arena_allocate(&image->arena, 1, sizeof *variant);
+	struct variant *variant = arena_allocate(&kernel->arena, 1, sizeof *variant);
 	struct error error;
 
 	if (!variant)
 		return NULL;
 	if (!image_tailored_code(image, kernel->signature - image->layout->kernels,
-				 first->code.variant, tailoring, &variant->code, &error)) {
+				 first->code.variant, tailoring, &kernel->arena, &variant->code,
+				 &error)) {
 		variant->code = first->code;
 		variant->embedded = first->embedded;
 		if (!tailoring.adaptations)
 			log_problem("kernel %s keeps its default stack: %s", kernel->name,
 				    error.text);
 		else if (!(variant->refusal =
-				   arena_copy(&image->arena, error.text, strlen(error.text))))
+				   arena_copy(&kernel->arena, error.text, strlen(error.text))))
 			return NULL;
 	}
 	variant->tailoring = tailoring;
@@ -154,7 +157,7 @@ static struct variant *make_twin(const struct kernel *kernel, struct variant *fi
 }
 
 struct twin_request {
-	const struct kernel *kernel;
+	struct kernel *kernel;
 	struct variant *first;
 	struct tailoring tailoring;
 };
@@ -190,10 +193,10 @@ static struct variant *tailor(struct kernel *kernel, struct variant *first,
 	struct variant *variant = find_twin(first, tailoring);
 
 	if (!variant && tailoring.stack_bytes) {
-		lock_take(&kernel->module->lock);
+		lock_take(&kernel->lock);
 		shelter_call(add_twin, &(struct twin_request){ kernel, first, tailoring });
 		variant = find_twin(first, tailoring);
-		lock_release(&kernel->module->lock);
+		lock_release(&kernel->lock);
 	}
 	return variant;
 }
@@ -222,21 +225,35 @@ cudaError_t kernel_choose_variant(struct kernel *kernel, const struct launch_sha
 	return refuse(kernel, refusal);
 }
 
-static struct program *make_program(struct kernel *kernel, struct variant *variant,
-				    struct context *context, struct build_limits limits)
+/* With the module locked. It is built later, so that the module's other kernels need not wait. */
+static struct program *add_program(struct kernel *kernel, struct variant *variant,
+				   const struct device *device, struct build_limits limits)
 {
 	struct program *program = arena_allocate(&kernel->module->image.arena, 1, sizeof *program);
 
 	if (program) {
-		program->kernel = kernel;
-		program->variant = variant;
-		program->earlier = variant->programs[context->device->ordinal];
-		program->limits = limits;
-		program->status = build_kernel(context, kernel->name, &variant->code, limits,
-					       &program->opencl);
-		variant->programs[context->device->ordinal] = program;
+		*program = (struct program){ .kernel = kernel,
+					     .variant = variant,
+					     .limits = limits,
+					     .earlier = variant->programs[device->ordinal],
+					     .lock = LOCK_INITIALIZER(LOCK_BUILD) };
+		variant->programs[device->ordinal] = program;
 	}
 	return program;
+}
+
+static cudaError_t build_once(struct program *program, struct context *context)
+{
+	if (program->is_built)
+		return program->status;
+	lock_take(&program->lock);
+	if (!program->is_built)
+		program->status =
+			build_kernel(context, program->kernel->name, &program->variant->code,
+				     program->limits, &program->opencl);
+	program->is_built = true;
+	lock_release(&program->lock);
+	return program->status;
 }
 
 static bool serves(struct build_limits built, struct build_limits wanted)
@@ -248,14 +265,21 @@ static bool serves(struct build_limits built, struct build_limits wanted)
 	       (wanted.static_local_bytes || !built.static_local_bytes);
 }
 
+/* One that is built comes before a later one that is still being built. */
 static struct program *find_program(const struct variant *variant, const struct device *device,
 				    struct build_limits limits)
 {
-	struct program *program = variant->programs[device->ordinal];
+	struct program *unbuilt = NULL;
 
-	while (program && !serves(program->limits, limits))
-		program = program->earlier;
-	return program;
+	for (struct program *program = variant->programs[device->ordinal]; program;
+	     program = program->earlier) {
+		if (!serves(program->limits, limits))
+			continue;
+		if (program->is_built)
+			return program;
+		unbuilt = program;
+	}
+	return unbuilt;
 }
 
 static cudaError_t get_program(struct kernel *kernel, struct variant *variant,
@@ -270,10 +294,10 @@ static cudaError_t get_program(struct kernel *kernel, struct variant *variant,
 		lock_take(&kernel->module->lock);
 		*program = find_program(variant, context->device, limits);
 		if (!*program)
-			*program = make_program(kernel, variant, context, limits);
+			*program = add_program(kernel, variant, context->device, limits);
 		lock_release(&kernel->module->lock);
 	}
-	return *program ? (*program)->status : cudaErrorMemoryAllocation;
+	return *program ? build_once(*program, context) : cudaErrorMemoryAllocation;
 }
 
 /* Older GPUs lack some products, and newer ones may hold their factors in another layout. */

@@ -1,6 +1,6 @@
 /*
  * A kernel has variants, each of which is built into a program for each device. All of that is made
- * at first use, under the module's lock, and found without a lock from then on.
+ * at first use, when only those wait who need the same, and found without a lock from then on.
  */
 #ifndef COCL_RUNTIME_MODULE_KERNEL_H
 #define COCL_RUNTIME_MODULE_KERNEL_H
@@ -13,10 +13,13 @@
 struct program {
 	struct kernel *kernel;
 	const struct variant *variant;
-	cudaError_t status; /* of the build */
-	cl_kernel opencl;
 	struct build_limits limits;
-	struct program *earlier; /* one built for other limits */
+	struct program *earlier; /* one for other limits */
+
+	struct lock lock;
+	atomic_bool is_built; /* and so the next two are final */
+	cudaError_t status;
+	cl_kernel opencl;
 
 	/* Under the context's lock. */
 	uint64_t bound_slab_changes;
@@ -38,6 +41,8 @@ struct kernel {
 	struct kernel *next;
 	const char *name;
 	const struct kernel_signature *_Atomic signature; /* set by kernel_find */
+	struct lock lock; /* for making variants, which lie in the arena */
+	struct arena arena;
 	struct variant *_Atomic variants[VARIANT_COUNT];
 	atomic_bool refusal_reported;
 

@@ -26,7 +26,8 @@ struct module *module_create(const void *container)
 
 	if (module)
 		*module = (struct module){ .lock = LOCK_INITIALIZER(LOCK_MODULE),
-					   .image.container = container };
+					   .image = { .container = container,
+						      .ptx_lock = LOCK_INITIALIZER(LOCK_PTX) } };
 	return module;
 }
 

@@ -12,7 +12,8 @@ void opencl_route_through(const cl_icd_dispatch *functions)
 const cl_icd_dispatch *opencl_functions_of(const void *object)
 {
 	const cl_icd_dispatch *own = ((const struct opencl_object *)object)->functions;
-	bool is_ours = own == &opencl_cpu_functions || own == &opencl_program_functions;
+	bool is_ours = own == &opencl_cpu_functions || own == &opencl_program_functions ||
+		       own == &opencl_rehearsal_functions;
 
 	return route && !is_ours ? route : own;
 }

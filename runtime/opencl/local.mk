@@ -6,4 +6,6 @@ runtime_libcocl_la_SOURCES += \
 	runtime/opencl/loaded.c \
 	runtime/opencl/loaded.h \
 	runtime/opencl/program.c \
-	runtime/opencl/program.h
+	runtime/opencl/program.h \
+	runtime/opencl/rehearsal.c \
+	runtime/opencl/rehearsal.h

@@ -38,8 +38,9 @@ static void build_in_driver(void *argument)
 	cl_int *result = &loading->report->result;
 	cl_program program =
 		loading->binary->size
-			? driver->clCreateProgramWithBinary(
-				  context, 1, &device, &loading->binary->size, &binary, NULL, result)
+			? driver->clCreateProgramWithBinary(context, 1, &device,
+							    &loading->binary->size, &binary, NULL,
+							    result)
 			: driver->clCreateProgramWithSource(context, 1, &source, NULL, result);
 
 	if (!program)

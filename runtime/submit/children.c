@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
 #include "runtime/launch/dispatch.h"
@@ -26,9 +25,6 @@ struct brood {
 	size_t count;
 	size_t next;
 };
-
-/* A device has one queue, so it serves one parent at a time. This comes before a module's lock. */
-static struct lock queue_lock = LOCK_INITIALIZER(LOCK_CHILDREN);
 
 bool children_may_follow(const struct operation *operation)
 {
@@ -125,15 +121,16 @@ static cudaError_t run_parent(struct stream *stream, const struct operation *ope
 {
 	cudaError_t status;
 
+	TRY(stream_build_twin(stream, operation));
 	/* Earlier work may be waiting for a thread that needs the lock. */
 	TRY(stream_await_turn(stream));
-	lock_take(&queue_lock);
+	lock_take(&stream->context->children_lock);
 	status = stream_run_alone(stream, operation);
 	if (status == cudaSuccess)
 		status = stream_synchronize(stream);
 	if (status == cudaSuccess)
 		status = take_brood(stream->context, operation->launch.program->kernel, top);
-	lock_release(&queue_lock);
+	lock_release(&stream->context->children_lock);
 	return status;
 }
 

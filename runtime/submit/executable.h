@@ -24,7 +24,7 @@ struct cudaGraphExecUpdateResultInfo {
 struct executable {
 	struct handle handle;
 	uint64_t flags;
-	struct lock lock; /* guards the rest, and comes before every other */
+	struct lock lock; /* guards the rest */
 	struct graph *graph;
 	struct stream *last_stream; /* of the latest launch, or NULL */
 };

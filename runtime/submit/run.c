@@ -5,12 +5,14 @@
 #include "runtime/allocation/mirror.h"
 #include "runtime/base/status.h"
 #include "runtime/graph/graph-memory.h"
+#include "runtime/launch/library.h"
 #include "runtime/memory/mirror-lock.h"
 #include "runtime/module/kernel.h"
 #include "runtime/stream/event.h"
 #include "runtime/stream/transfer.h"
 #include "runtime/submit/enqueue.h"
 #include "runtime/submit/wait.h"
+#include "runtime/workarounds/shelter.h"
 
 /* OpenCL cannot wait for an event of another context, so the stream's worker does. */
 static cudaError_t await_foreign(struct stream *stream, struct event *event)
@@ -48,16 +50,29 @@ static cudaError_t run_with_loans(struct loans *loans, struct operation *operati
 	return status != cudaSuccess ? status : return_status;
 }
 
-static cudaError_t run_as_planned(struct loans *loans, struct operation *operation)
+/* LOANS is NULL if nothing is borrowed. */
+typedef cudaError_t planned_step(struct stream *stream, struct loans *loans,
+				 struct operation *operation);
+
+static cudaError_t choose_twin(struct stream *stream, struct loans *loans,
+			       struct operation *operation)
 {
 	struct launch_operation *launch = &operation->launch;
-	struct stream *stream = loans->stream;
+
+	if (!loans || !loans->has_windows)
+		return cudaSuccess;
+	return kernel_choose_adapted_program(launch->program->kernel, stream->context,
+					     &launch->shape, ADAPT_HOST_POINTERS, &launch->program);
+}
+
+static cudaError_t run_as_planned(struct stream *stream, struct loans *loans,
+				  struct operation *operation)
+{
 	cudaError_t status;
 
-	if (loans->has_windows)
-		TRY(kernel_choose_adapted_program(launch->program->kernel, stream->context,
-						  &launch->shape, ADAPT_HOST_POINTERS,
-						  &launch->program));
+	if (!loans)
+		return stream_enqueue(stream, operation);
+	TRY(choose_twin(stream, loans, operation));
 	/* Earlier work may yet write what is to be lent. */
 	TRY(stream_await_turn(stream));
 	mirror_lock();
@@ -67,7 +82,8 @@ static cudaError_t run_as_planned(struct loans *loans, struct operation *operati
 }
 
 /* A kernel, or a library's work, that may use host memory which the device cannot share. */
-static cudaError_t run_with_mirrors(struct stream *stream, const struct operation *operation)
+static cudaError_t plan_loans(struct stream *stream, const struct operation *operation,
+			      planned_step *step)
 {
 	const struct program *program =
 		operation->kind == OPERATION_LAUNCH ? operation->launch.program : NULL;
@@ -88,10 +104,45 @@ static cudaError_t run_with_mirrors(struct stream *stream, const struct operatio
 	cudaError_t status;
 
 	*parameters = memcpy(words, *parameters, size);
-	status = mirror_plan_loans(&loans) ? run_as_planned(&loans, &changed)
-					   : stream_enqueue(stream, operation);
+	status = step(stream, mirror_plan_loans(&loans) ? &loans : NULL, &changed);
 	mirror_release_loans(&loans);
 	return status;
+}
+
+cudaError_t stream_build_twin(struct stream *stream, const struct operation *launch)
+{
+	return mirror_is_needed(stream->context) ? plan_loans(stream, launch, choose_twin)
+						 : cudaSuccess;
+}
+
+static cudaError_t run_kernels(struct stream *stream, const struct operation *operation)
+{
+	return mirror_is_needed(stream->context) ? plan_loans(stream, operation, run_as_planned)
+						 : stream_enqueue(stream, operation);
+}
+
+struct library_call {
+	struct stream *stream;
+	const struct operation *operation;
+	cudaError_t status;
+};
+
+/* Both steps share one shelter, which costs about as much as a small kernel's launch. */
+static void call_library(void *argument)
+{
+	struct library_call *call = argument;
+
+	call->status = library_rehearse(call->stream, &call->operation->library);
+	if (call->status == cudaSuccess)
+		call->status = run_kernels(call->stream, call->operation);
+}
+
+static cudaError_t run_library(struct stream *stream, const struct operation *operation)
+{
+	struct library_call call = { .stream = stream, .operation = operation };
+
+	shelter_call(call_library, &call);
+	return call.status;
 }
 
 cudaError_t stream_run_alone(struct stream *stream, const struct operation *operation)
@@ -105,8 +156,8 @@ cudaError_t stream_run_alone(struct stream *stream, const struct operation *oper
 	}
 	if (operation->kind == OPERATION_WAIT && operation->event->context != stream->context)
 		return await_foreign(stream, operation->event);
-	if ((operation->kind == OPERATION_LAUNCH || operation->kind == OPERATION_LIBRARY) &&
-	    mirror_is_needed(stream->context))
-		return run_with_mirrors(stream, operation);
-	return stream_enqueue(stream, operation);
+	if (operation->kind == OPERATION_LIBRARY)
+		return run_library(stream, operation);
+	return operation->kind == OPERATION_LAUNCH ? run_kernels(stream, operation)
+						   : stream_enqueue(stream, operation);
 }

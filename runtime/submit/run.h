@@ -7,4 +7,7 @@
 /* If it is a kernel that launches others, those are left: see children.h. */
 cudaError_t stream_run_alone(struct stream *stream, const struct operation *operation);
 
+/* Build now the kernel that a launch would need to borrow host memory, if it would. */
+cudaError_t stream_build_twin(struct stream *stream, const struct operation *launch);
+
 #endif

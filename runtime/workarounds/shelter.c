@@ -14,6 +14,7 @@
 enum {
 	STACK_BYTES = 16 << 20,
 	GUARD_BYTES = 1 << 20,
+	SPARE_STACK_LIMIT = 8,
 };
 
 struct call {
@@ -22,7 +23,7 @@ struct call {
 };
 
 static _Thread_local const struct call *current_call;
-static void *_Atomic spare_stack;
+static void *_Atomic spare_stacks[SPARE_STACK_LIMIT];
 static size_t thread_local_bytes;
 
 static int add_thread_locals(struct dl_phdr_info *loaded, size_t size UNUSED, void *unused UNUSED)
@@ -41,10 +42,11 @@ __attribute__((constructor)) static void measure_thread_locals(void)
 
 static void *take_stack(void)
 {
-	void *stack = atomic_exchange(&spare_stack, NULL);
+	void *stack;
 
-	if (stack)
-		return stack;
+	for (size_t i = 0; i < SPARE_STACK_LIMIT; i++)
+		if ((stack = atomic_exchange(&spare_stacks[i], NULL)))
+			return stack;
 	stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 	if (stack == MAP_FAILED)
@@ -55,10 +57,10 @@ static void *take_stack(void)
 
 static void give_back_stack(void *stack)
 {
-	void *other = atomic_exchange(&spare_stack, stack);
-
-	if (other)
-		munmap(other, STACK_BYTES);
+	for (size_t i = 0; stack && i < SPARE_STACK_LIMIT; i++)
+		stack = atomic_exchange(&spare_stacks[i], stack);
+	if (stack)
+		munmap(stack, STACK_BYTES);
 }
 
 static void make_current_call(void)

@@ -2,6 +2,7 @@ TESTS += \
 	t/runtime/api.sh \
 	t/runtime/arguments.sh \
 	t/runtime/info.sh \
+	t/runtime/locks.sh \
 	t/runtime/offload.sh \
 	t/runtime/plain-gpu.sh \
 	t/runtime/process.sh \

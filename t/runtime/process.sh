@@ -10,7 +10,7 @@ export COCL_CACHE=$PWD/cache
 
 # build OUTPUT [FLAG...]
 build() {
-	cc -rdynamic -pthread "$data"/{host,compiler,life,threads}.c "${@:2}" -o "$1" \
+	cc -rdynamic -pthread "$data"/{host,compiler,held,life,threads}.c "${@:2}" -o "$1" \
 		-L "$libraries" -lcocl -lcocl-blas -lcocl-fft -lm -Wl,-rpath,"$libraries"
 }
 

@@ -5,24 +5,8 @@
 #include <string.h>
 
 enum {
-	COPY_BY_ADDRESS = 4,
-	COMPLEX_TO_COMPLEX = 0x29,
-	FORWARD = -1,
-	SIDE = 128, /* of a product that CLBlast does */
 	LENGTH = 16,
 };
-
-int cuModuleLoadData(void **module, const void *image);
-int cuModuleGetFunction(void **function, void *module, const char *name);
-int cuLaunchKernel(void *function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
-		   unsigned int block_x, unsigned int block_y, unsigned int block_z,
-		   unsigned int shared_bytes, void *stream, void **parameters, void **extra);
-int cublasCreate_v2(void **handle);
-int cublasSgemm_v2(void *handle, int form_a, int form_b, int m, int n, int k, const float *alpha,
-		   const float *a, int a_step, const float *b, int b_step, const float *beta,
-		   float *c, int c_step);
-int cufftPlan1d(int *plan, int length, int type, int batch_count);
-int cufftExecC2C(int plan, void *input, void *output, int direction);
 
 int launch(const char *name, const char *code, volatile void *pointer, unsigned int blocks,
 	   void *stream)
@@ -94,7 +78,7 @@ static bool run(const struct scenario *scenario, const char *name)
 int main(int argc, char **argv)
 {
 	REQUIRE(argc == 2 && (run(compiler_scenarios, argv[1]) || run(life_scenarios, argv[1]) ||
-			      run(thread_scenarios, argv[1])));
+			      run(thread_scenarios, argv[1]) || run(held_scenarios, argv[1])));
 	puts("PASS");
 	return 0;
 }

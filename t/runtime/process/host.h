@@ -14,6 +14,10 @@ enum {
 	NOT_INITIALIZED = 3,
 	ILLEGAL_ADDRESS = 700,
 	NON_BLOCKING_STREAM = 1,
+	COPY_BY_ADDRESS = 4,
+	COMPLEX_TO_COMPLEX = 0x29,
+	FORWARD = -1,
+	SIDE = 128, /* of a product that CLBlast does */
 };
 
 struct scenario {
@@ -22,7 +26,8 @@ struct scenario {
 };
 
 /* Each ends with an empty one. */
-extern const struct scenario compiler_scenarios[], life_scenarios[], thread_scenarios[];
+extern const struct scenario compiler_scenarios[], held_scenarios[], life_scenarios[],
+	thread_scenarios[];
 
 int cudaDeviceReset(void);
 int cudaDeviceSetLimit(int limit, size_t value);
@@ -34,6 +39,23 @@ int cudaMalloc(void *pointer, size_t size);
 int cudaMallocHost(void *pointer, size_t size);
 int cudaMemcpy(void *to, const void *from, size_t size, int kind);
 int cudaStreamCreateWithFlags(void **stream, unsigned int flags);
+int cudaStreamSynchronize(void *stream);
+int cuModuleLoadData(void **module, const void *image);
+int cuModuleGetFunction(void **function, void *module, const char *name);
+int cuModuleUnload(void *module);
+int cuLaunchKernel(void *function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
+		   unsigned int block_x, unsigned int block_y, unsigned int block_z,
+		   unsigned int shared_bytes, void *stream, void **parameters, void **extra);
+int cublasCreate_v2(void **handle);
+int cublasSetStream_v2(void *handle, void *stream);
+int cublasSasum_v2(void *handle, int count, const float *x, int step, float *result);
+int cublasSscal_v2(void *handle, int count, const float *alpha, float *x, int step);
+int cublasSgemm_v2(void *handle, int form_a, int form_b, int m, int n, int k, const float *alpha,
+		   const float *a, int a_step, const float *b, int b_step, const float *beta,
+		   float *c, int c_step);
+int cufftPlan1d(int *plan, int length, int type, int batch_count);
+int cufftSetStream(int plan, void *stream);
+int cufftExecC2C(int plan, void *input, void *output, int direction);
 
 /* Launch BLOCKS threads of a new kernel NAME, whose PTX has the pointer in `p`, and `v` and `q`. */
 int launch(const char *name, const char *code, volatile void *pointer, unsigned int blocks,
