@@ -5,9 +5,9 @@
 
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/compile/program.h"
 #include "runtime/compile/requirements.h"
 #include "runtime/memory/memory-model.h"
-#include "runtime/opencl/program.h"
 
 /* Where a block's threads share these, one thread can use 255. */
 enum {

@@ -1,7 +1,7 @@
 #include "runtime/launch/library.h"
 
+#include "runtime/compile/rehearsal.h"
 #include "runtime/launch/library-queue.h"
-#include "runtime/opencl/rehearsal.h"
 #include "runtime/stream/stream-progress.h"
 
 static cudaError_t call(const struct stream *stream, const struct library_operation *operation,

@@ -1,4 +1,4 @@
-#include "runtime/opencl/rehearsal.h"
+#include "runtime/compile/rehearsal.h"
 
 #include <string.h>
 

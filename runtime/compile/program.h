@@ -2,8 +2,8 @@
  * OpenCL programs that are compiled outside the process, and kept in the cache. In a context of
  * libcocl's, clCreateProgramWithSource makes one of these, so CLBlast and VkFFT get them too.
  */
-#ifndef COCL_RUNTIME_OPENCL_PROGRAM_H
-#define COCL_RUNTIME_OPENCL_PROGRAM_H
+#ifndef COCL_RUNTIME_COMPILE_PROGRAM_H
+#define COCL_RUNTIME_COMPILE_PROGRAM_H
 
 #include "runtime/compiler/compile.h"
 #include "runtime/device/context.h"

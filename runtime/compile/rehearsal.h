@@ -2,8 +2,8 @@
  * A queue that runs nothing: a kernel that it is given is only compiled. It is the one way to have
  * CLBlast build just the kernels that a call needs. It gives no events.
  */
-#ifndef COCL_RUNTIME_OPENCL_REHEARSAL_H
-#define COCL_RUNTIME_OPENCL_REHEARSAL_H
+#ifndef COCL_RUNTIME_COMPILE_REHEARSAL_H
+#define COCL_RUNTIME_COMPILE_REHEARSAL_H
 
 #include "runtime/opencl/front.h"
 

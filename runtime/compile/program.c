@@ -1,4 +1,4 @@
-#include "runtime/opencl/program.h"
+#include "runtime/compile/program.h"
 
 #include <stdlib.h>
 #include <string.h>
