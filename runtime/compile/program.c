@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/log.h"
-#include "runtime/cpu/cpu.h"
+#include "runtime/cpu/kernel.h"
 #include "runtime/opencl/front.h"
 #include "runtime/workarounds/shelter.h"
 
@@ -211,7 +211,7 @@ static cl_int release(cl_program program)
 	return CL_SUCCESS;
 }
 
-const cl_icd_dispatch opencl_program_functions = {
+static const cl_icd_dispatch program_functions = {
 	.clBuildProgram = build,
 	.clCreateKernel = create_kernel,
 	.clGetProgramBuildInfo = get_build_info,
@@ -244,8 +244,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 
 	if (!program)
 		return opencl_made(NULL, CL_OUT_OF_HOST_MEMORY, errcode_ret);
-	*program = (struct _cl_program){ .object.functions = &opencl_program_functions,
-					 .context = owner };
+	*program = (struct _cl_program){ .object.functions = &program_functions, .context = owner };
 	for (cl_uint i = 0; i < count; i++)
 		buffer_add(&program->source, strings[i],
 			   lengths && lengths[i] ? lengths[i] : strlen(strings[i]));

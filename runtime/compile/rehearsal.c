@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/cpu/cpu.h"
+#include "runtime/cpu/kernel.h"
 
 static cl_int get_info(cl_command_queue queue, cl_uint query, size_t room, void *value,
 		       size_t *size)

@@ -12,6 +12,8 @@ struct rehearsal {
 	cl_command_queue real; /* which answers queries */
 };
 
+extern const cl_icd_dispatch opencl_rehearsal_functions;
+
 /* Such a queue, which lasts until the block ends. */
 #define REHEARSAL_OF(queue) \
 	((cl_command_queue) & (struct rehearsal){ { &opencl_rehearsal_functions, 1 }, queue })

@@ -6,7 +6,7 @@
 #define COCL_RUNTIME_COMPILER_COMPILE_H
 
 #include "lib/buffer.h"
-#include "runtime/device/device.h"
+#include "runtime/opencl/description.h"
 
 struct recipe {
 	const struct device *device;

@@ -2,7 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/cpu/device.h"
+#include "runtime/cpu/kernel.h"
+#include "runtime/cpu/launch.h"
+#include "runtime/cpu/memory.h"
 #include "runtime/cpu/objects.h"
+#include "runtime/cpu/queue.h"
 
 struct _cl_platform_id {
 	struct opencl_object object;
@@ -14,8 +19,6 @@ struct _cl_device_id {
 	struct reader answers;
 	uint8_t answer_bytes[];
 };
-
-cl_icd_dispatch opencl_cpu_functions;
 
 static struct _cl_platform_id the_platform = { .object = CPU_OBJECT };
 
@@ -91,6 +94,7 @@ void cpu_context_recover(cl_context context)
 static void fill_table(cl_icd_dispatch *table)
 {
 	table->clCreateContext = create_context;
+	table->clEnqueueNDRangeKernel = cpu_launch;
 	table->clGetDeviceInfo = get_device_info;
 	table->clGetPlatformInfo = get_platform_info;
 	table->clReleaseContext = release_context;

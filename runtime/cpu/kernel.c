@@ -79,7 +79,6 @@ static cl_int get_group_info(cl_kernel kernel UNUSED, cl_device_id device, cl_ui
 
 void cpu_add_kernel_functions(cl_icd_dispatch *table)
 {
-	table->clEnqueueNDRangeKernel = cpu_launch;
 	table->clGetKernelWorkGroupInfo = get_group_info;
 	table->clReleaseKernel = release_kernel;
 	table->clSetKernelArg = set_argument;

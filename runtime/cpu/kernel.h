@@ -21,9 +21,12 @@ struct _cl_kernel {
 	char name[];
 };
 
-/* clEnqueueNDRangeKernel. The work-group's shape must be given, and an offset must not. */
-cl_int cpu_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axis_count,
-		  const size_t *offset, const size_t *items, const size_t *work_group,
-		  cl_uint awaited_count, const cl_event *awaited, cl_event *event);
+cl_kernel cpu_kernel_create(struct cpu_program *program, const char *name, cl_int *result);
+
+/* Its code for a shape of work-group, compiled if need be. NULL on a failure, which is reported. */
+const struct cpu_code *cpu_kernel_code(cl_kernel kernel, const size_t *work_group);
+
+/* Put this file's functions in the table. */
+void cpu_add_kernel_functions(cl_icd_dispatch *table);
 
 #endif

@@ -6,6 +6,9 @@
 #include "runtime/compiler/machine-code.h"
 #include "runtime/cpu/guard.h"
 #include "runtime/cpu/kernel.h"
+#include "runtime/cpu/launch.h"
+#include "runtime/cpu/memory.h"
+#include "runtime/cpu/queue.h"
 
 enum {
 	/* PoCL does not tell what local arrays a kernel has, so each gets room for the largest. */

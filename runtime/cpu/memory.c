@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "runtime/cpu/isolated.h"
+#include "runtime/cpu/memory.h"
 #include "runtime/cpu/objects.h"
+#include "runtime/cpu/queue.h"
 
 enum {
 	/* Waking a thread takes longer than moving this much. */

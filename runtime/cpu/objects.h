@@ -1,10 +1,12 @@
-/* What the files of this folder share. */
+/* The objects that the files of this folder share. */
 #ifndef COCL_RUNTIME_CPU_OBJECTS_H
 #define COCL_RUNTIME_CPU_OBJECTS_H
 
-#include "runtime/cpu/cpu.h"
-#include "runtime/cpu/pool.h"
+#include "lib/macros.h"
 #include "runtime/opencl/front.h"
+
+/* The table of them all, which device.c fills before it makes the first. */
+extern cl_icd_dispatch opencl_cpu_functions;
 
 #define CPU_OBJECT                       \
 	{                                \
@@ -15,6 +17,9 @@ enum {
 	/* That of OpenCL's largest type. */
 	CPU_ALIGNMENT = 128
 };
+
+/* Called by each of our threads that faults, with the kernel's title. */
+typedef void cpu_fault_handler(void *data, const char *kernel, uint64_t address);
 
 /* It is never freed, since commands may outlast it. */
 struct _cl_context {
@@ -39,25 +44,5 @@ struct _cl_mem {
 	size_t size;
 	bool owns_bytes;
 };
-
-/* When a command may start, and who hears of its end. */
-struct cpu_order {
-	cl_uint awaited_count;
-	const cl_event *awaited;
-	cl_event *event;
-	bool blocks;
-};
-
-/* Add a command, which destroys JOB whatever the result. With no job it is a marker. */
-cl_int cpu_enqueue(cl_command_queue queue, struct cpu_job *job, struct cpu_order order);
-
-/* BUFFER may be NULL. */
-cl_mem cpu_buffer_retain(cl_mem buffer);
-void cpu_buffer_release(cl_mem buffer);
-
-/* Each puts its file's functions in the table. */
-void cpu_add_kernel_functions(cl_icd_dispatch *table);
-void cpu_add_memory_functions(cl_icd_dispatch *table);
-void cpu_add_queue_functions(cl_icd_dispatch *table);
 
 #endif

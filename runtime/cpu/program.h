@@ -2,6 +2,7 @@
 #ifndef COCL_RUNTIME_CPU_PROGRAM_H
 #define COCL_RUNTIME_CPU_PROGRAM_H
 
+#include "runtime/compiler/compile.h"
 #include "runtime/cpu/objects.h"
 #include "runtime/cpu/shared-object.h"
 
@@ -35,6 +36,14 @@ struct cpu_program {
 	struct cpu_code *_Atomic codes;
 	struct buffer texts;
 };
+
+/* It copies the recipe's source and options. Without a TITLE, its kernels go by their names. */
+struct cpu_program *cpu_program_create(const struct recipe *recipe, const char *title);
+void cpu_program_release(struct cpu_program *program);
+
+/* Compile and load the kernel NAME for a shape of work-group now, and not at its first launch. */
+bool cpu_program_prepare(struct cpu_program *program, const char *name, const size_t *work_group,
+			 struct compile_report *report);
 
 /* NULL if it has not been prepared. */
 const struct cpu_code *cpu_program_find(const struct cpu_program *program, const char *name,

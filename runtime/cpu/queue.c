@@ -5,6 +5,7 @@
 
 #include "runtime/base/lock.h"
 #include "runtime/cpu/objects.h"
+#include "runtime/cpu/queue.h"
 
 /* That WAITER cannot start before the command in whose list this is. */
 struct dependency {

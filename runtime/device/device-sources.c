@@ -6,7 +6,7 @@
 #include "runtime/base/log.h"
 #include "runtime/compiler/client.h"
 #include "runtime/compiler/environment.h"
-#include "runtime/cpu/cpu.h"
+#include "runtime/cpu/device.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
 

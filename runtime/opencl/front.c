@@ -9,13 +9,20 @@ void opencl_route_through(const cl_icd_dispatch *functions)
 	route = functions;
 }
 
+/* A table of ours lies within libcocl, whose two ends the linker gives these names. */
+static bool is_ours(const cl_icd_dispatch *table)
+{
+	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+	extern const char _end[] __attribute__((visibility("hidden")));
+
+	return (uintptr_t)table >= (uintptr_t)__ehdr_start && (uintptr_t)table < (uintptr_t)_end;
+}
+
 const cl_icd_dispatch *opencl_functions_of(const void *object)
 {
 	const cl_icd_dispatch *own = ((const struct opencl_object *)object)->functions;
-	bool is_ours = own == &opencl_cpu_functions || own == &opencl_program_functions ||
-		       own == &opencl_rehearsal_functions;
 
-	return route && !is_ours ? route : own;
+	return route && !is_ours(own) ? route : own;
 }
 
 cl_int opencl_give(struct opencl_answer answer, const void *data, size_t size)

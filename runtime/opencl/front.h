@@ -23,11 +23,6 @@ struct opencl_answer {
 	size_t *size;
 };
 
-/* The tables of our objects: those of cpu/, the programs of program.c, and rehearsal.c's queues. */
-extern cl_icd_dispatch opencl_cpu_functions;
-extern const cl_icd_dispatch opencl_program_functions;
-extern const cl_icd_dispatch opencl_rehearsal_functions;
-
 /* The functions of OBJECT's owner. */
 const cl_icd_dispatch *opencl_functions_of(const void *object);
 

@@ -1,4 +1,5 @@
 runtime_libcocl_la_SOURCES += \
+	runtime/opencl/description.h \
 	runtime/opencl/drivers.c \
 	runtime/opencl/drivers.h \
 	runtime/opencl/front.c \

@@ -8,7 +8,7 @@
 #include "runtime/allocation/pool.h"
 #include "runtime/base/lock.h"
 #include "runtime/base/status.h"
-#include "runtime/cpu/cpu.h"
+#include "runtime/cpu/device.h"
 #include "runtime/device/completion.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"

@@ -1,0 +1,3 @@
+#include "runtime/cpu/objects.h"
+
+cl_icd_dispatch opencl_cpu_functions;

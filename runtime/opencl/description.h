@@ -1,0 +1,62 @@
+/* All that is known of one OpenCL device. device/ finds them. */
+#ifndef COCL_RUNTIME_OPENCL_DESCRIPTION_H
+#define COCL_RUNTIME_OPENCL_DESCRIPTION_H
+
+#include <CL/cl.h>
+#include <stdbool.h>
+
+#include "runtime/workarounds/quirks.h"
+#include "translate/launch.h"
+
+enum {
+	DEVICE_UUID_BYTES = 16
+};
+
+/* How a kernel orders its accesses as other work-groups see them. mem_fence need not. */
+enum device_fence {
+	FENCE_NONE,
+	FENCE_NATIVE, /* by an instruction of the processor's own */
+	FENCE_OPENCL_2,
+	FENCE_OPENCL_3,
+};
+
+/* Nothing here changes once the device is found. */
+struct device {
+	cl_platform_id platform;
+	cl_device_id id;
+	const char *driver; /* see opencl/drivers.h */
+	uint32_t index_in_driver;
+	bool runs_on_our_threads; /* by cpu/, with the driver only in the compiler process */
+	int ordinal;		  /* CUDA's number for it, or -1 if programs do not see it */
+	int rank;  /* its place among all devices, best first: the number for COCL_DEVICE */
+	int place; /* in the order in which the drivers offer them */
+	uint8_t uuid[DEVICE_UUID_BYTES];
+	char name[256];
+	char platform_name[256];
+	char version[256];
+	char driver_version[256];
+	cl_device_type type;
+	uint32_t compute_units;
+	uint32_t clock_megahertz;
+	uint64_t memory_bytes;
+	uint64_t allocation_limit;
+	uint64_t cache_bytes;
+	bool is_cpu;
+	bool is_integrated;
+	bool has_double;
+	bool has_exact_division;
+	bool has_subnormals; /* of single precision */
+	enum device_fence fence;
+	bool has_svm;
+	bool has_fine_svm;
+	struct quirks quirks;
+	uint32_t ptx_capability; /* such as 90, if it takes inline PTX */
+	struct launch_device launch;
+
+	/* What we make of it. */
+	bool uses_svm;
+	bool shares_memory;  /* some memory can be used by the host and by kernels at once */
+	bool reaches_pinned; /* failing that, kernels still reach what the driver has pinned */
+};
+
+#endif
