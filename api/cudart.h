@@ -11,6 +11,8 @@ struct cudaKernelNodeParams;
 struct cudaMemAccessDesc;
 struct cudaMemPoolProps;
 struct cudaMemsetParams;
+struct cudaResourceDesc;
+struct cudaResourceViewDesc;
 struct executable;
 struct graph;
 struct graph_node;
@@ -50,6 +52,20 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
 			      size_t width, size_t height, enum cudaMemcpyKind kind,
 			      cudaStream_t stream);
+
+cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned int flags);
+cudaError_t cudaMemPrefetchAsync_cuda12(const void *pointer, size_t size, int ordinal,
+					cudaStream_t stream);
+
+cudaError_t cudaMalloc3DArray(struct cudaArray **array, const struct cudaChannelFormatDesc *format,
+			      struct cudaExtent extent, unsigned int flags);
+cudaError_t cudaFreeArray(struct cudaArray *array);
+cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,
+			     unsigned int *flags, const struct cudaArray *array);
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream);
+cudaError_t cudaCreateTextureObject(uint64_t *handle, const struct cudaResourceDesc *resource,
+				    const void *sampling, const struct cudaResourceViewDesc *view);
+cudaError_t cudaCreateSurfaceObject(uint64_t *handle, const struct cudaResourceDesc *resource);
 
 cudaError_t cudaLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block,
 			     void **arguments, size_t shared_bytes, cudaStream_t stream);

@@ -9,15 +9,19 @@
 #include "lib/macros.h"
 
 #define LIBRARY(treatment, title, files, ...) { treatment, title, "@(" files ")", __VA_ARGS__ },
-#define REPLACED(soname, title, file, ...) \
-	LIBRARY(API_REPLACED, title, file, __VA_ARGS__, "lib" file, soname)
 
 const struct api_library api_libraries[] = {
-#define IN_LIBCOCL(id, ...) REPLACED(API_SONAME, __VA_ARGS__)
-#define STAND_IN(folder, ...) REPLACED("libcocl-" #folder ".so.0", __VA_ARGS__)
-#define DROPPED(...) LIBRARY(API_DROPPED, __VA_ARGS__, NULL, NULL)
-#define KEPT(...) LIBRARY(API_KEPT, __VA_ARGS__, 0, NULL, NULL)
+#define IN_LIBCOCL(id, ...) LIBRARY(API_REPLACED, __VA_ARGS__, API_SONAME)
+#define STAND_IN(folder, ...) LIBRARY(API_REPLACED, __VA_ARGS__, "libcocl-" #folder ".so.0")
+#define DROPPED(...)
+#define KEPT(...)
 #include "api/libraries.def"
+
+#define IN_LIBCOCL(...)
+#define STAND_IN(...)
+#define DROPPED(...) LIBRARY(API_DROPPED, __VA_ARGS__, NULL)
+#define KEPT(...) LIBRARY(API_KEPT, __VA_ARGS__, 0, NULL)
+#include "api/libraries.def" // NOLINT(readability-duplicate-include)
 };
 
 enum {

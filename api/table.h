@@ -33,11 +33,9 @@ struct api_library {
 	const char *title;
 	const char *file_pattern;
 	const char *prefix;
-	const char *link_flag;
+	const char *link_name;
 	int refusal;
-	/* Only if it is replaced: */
-	const char *stem;   /* of NVIDIA's soname, such as "libcublas" */
-	const char *soname; /* ours, which is in libcocl's folder and has its symbol version */
+	const char *soname; /* if replaced: ours, beside libcocl and with its symbol version */
 };
 
 /* It starts with those that are replaced, by enum api_family. */

@@ -1,6 +1,7 @@
 /* One flat folder, in which every file finds its libraries through $ORIGIN. */
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,9 +68,11 @@ static void note_named_libraries(struct bundle_job *job, const char *path)
 
 	file_map(&file, path, &ignored);
 	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
-		const char *stem = api_libraries[family].stem;
+		char stem[32];
+		size_t length =
+			snprintf(stem, sizeof stem, "lib%s", api_libraries[family].link_name);
 
-		job->families[family] |= memmem(file.data, file.size, stem, strlen(stem)) != NULL;
+		job->families[family] |= memmem(file.data, file.size, stem, length) != NULL;
 	}
 	file_unmap(&file);
 }

@@ -223,13 +223,13 @@ static bool explain_by_owner(const struct reading *reading, const struct symptom
 	const char *name = name_demangle(symptom->subject);
 	const struct api_library *library = api_library_of_function(name);
 
-	if (library && library->link_flag) {
-		const char *stem = library->link_flag + strlen("-l");
+	if (library && library->link_name) {
+		const char *stem = library->link_name;
 
 		explain_owned(reading, symptom,
 			      library == &api_libraries[API_RUNTIME]
 				      ? "-lcudart (or link with nvcc)"
-				      : library->link_flag,
+				      : text_format("-l%s", stem),
 			      text_format("%s %s_static*", stem, stem));
 		return true;
 	}

@@ -70,7 +70,8 @@ static bool names_loadable_library(const struct image *image)
 {
 	for (size_t family = API_DRIVER; family < API_FAMILY_COUNT; family++) {
 		char name[32];
-		size_t length = snprintf(name, sizeof name, "%s.so", api_libraries[family].stem);
+		size_t length =
+			snprintf(name, sizeof name, "lib%s.so", api_libraries[family].link_name);
 
 		if (memmem(image->file.data, image->file.size, name, length))
 			return true;

@@ -72,16 +72,6 @@ static const struct format {
 	{ 0x10, KIND_FLOAT, 16 },   { 0x20, KIND_FLOAT, 32 },
 };
 
-cudaError_t cudaMalloc3DArray(void **array, const struct cudaChannelFormatDesc *format,
-			      struct cudaExtent extent, unsigned int flags);
-cudaError_t cudaFreeArray(void *array);
-cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,
-			     unsigned int *flags, const void *array);
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream);
-cudaError_t cudaCreateTextureObject(uint64_t *handle, const struct cudaResourceDesc *resource,
-				    const struct cudaTextureDesc *sampling, const void *view);
-cudaError_t cudaCreateSurfaceObject(uint64_t *handle, const struct cudaResourceDesc *resource);
-
 static cudaError_t convert_element(struct cudaChannelFormatDesc *result, struct element element)
 {
 	unsigned int count = element.channels;
@@ -101,7 +91,7 @@ static cudaError_t convert_element(struct cudaChannelFormatDesc *result, struct 
 	return api_unsupported("an array format other than plain integers and floats");
 }
 
-static cudaError_t create_box(void **array, const struct box_description *box)
+static cudaError_t create_box(struct cudaArray **array, const struct box_description *box)
 {
 	struct cudaChannelFormatDesc format;
 
@@ -111,7 +101,7 @@ static cudaError_t create_box(void **array, const struct box_description *box)
 	return cudaMalloc3DArray(array, &format, box->extent, box->flags);
 }
 
-static cudaError_t create_plane(void **array, const struct plane_description *plane)
+static cudaError_t create_plane(struct cudaArray **array, const struct plane_description *plane)
 {
 	if (!plane)
 		return cudaErrorInvalidValue;
@@ -231,10 +221,12 @@ static cudaError_t create_surface(uint64_t *handle, const struct resource *resou
 }
 
 DRIVER_FUNCTION(cuArrayCreate_v2, NEEDS_CONTEXT,
-		(void **array, const struct plane_description *plane), create_plane(array, plane))
+		(struct cudaArray * *array, const struct plane_description *plane),
+		create_plane(array, plane))
 
 DRIVER_FUNCTION(cuArray3DCreate_v2, NEEDS_CONTEXT,
-		(void **array, const struct box_description *box), create_box(array, box))
+		(struct cudaArray * *array, const struct box_description *box),
+		create_box(array, box))
 
 DRIVER_FUNCTION(cuArrayGetDescriptor_v2, NEEDS_INIT,
 		(struct plane_description * plane, const void *array), describe_plane(plane, array))

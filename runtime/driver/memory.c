@@ -34,10 +34,6 @@ struct pointer_facts {
 	struct allocation allocation;
 };
 
-cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned int flags);
-cudaError_t cudaMemPrefetchAsync_cuda12(const void *pointer, size_t size, int ordinal,
-					cudaStream_t stream);
-
 static cudaError_t allocate(void **pointer, size_t size)
 {
 	return size ? cudaMalloc(pointer, size) : cudaErrorInvalidValue;

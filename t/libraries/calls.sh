@@ -35,7 +35,7 @@ stand_in() {
 # function that the table supports. Only a suffix may be pasted on.
 expect_spelled() {
 	local suffixes='s/(_v2|_64)+$//'
-	awk '!depth && !/^[A-Z_0-9]+\(/ { next }
+	awk '!depth && (!/^[A-Z_0-9]+\(/ || /^API(_OLD)?\(/) { next }
 		{ print; depth += gsub(/\(/, "") - gsub(/\)/, "") }' "${@:2}" |
 		grep -o '\w*' | sed -E "$suffixes" | sort -u >spelled &&
 		sed -nE 's/^API(_OLD)?\((\w+),.* (SUPPORTED|HINT),.*/\2/p' "$1" |
@@ -46,10 +46,10 @@ expect_spelled() {
 }
 
 test_expect_success 'grep finds the name of each supported function where it is defined' '
-	expect_spelled "$SOURCE/api/cudart.def" "$SOURCE"/runtime/cudart/*.c &&
+	expect_spelled "$SOURCE/api/cudart.def" "$SOURCE"/runtime/{cudart,driver}/*.c &&
 	expect_spelled "$SOURCE/api/driver.def" "$SOURCE"/runtime/driver/*.c &&
 	for table in "$SOURCE"/libraries/*/functions.def; do
-		expect_spelled "$table" $(ls "${table%/*}"/*.{c,def} | grep -v /functions.def) || return 1
+		expect_spelled "$table" "${table%/*}"/*.{c,def} || return 1
 	done
 '
 
