@@ -1,6 +1,5 @@
 /* One flat folder, in which every file finds its libraries through $ORIGIN. */
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +9,8 @@
 #include "deploy/staging.h"
 #include "inventory/needs.h"
 #include "inventory/paths.h"
+#include "lib/text.h"
+#include "rewrite/original.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
 
@@ -25,39 +26,26 @@ struct bundle_job {
 };
 
 /* These belong with the other machine's kernel and drivers, and ours would break them. */
-static const char *const machine_libraries[] = {
-	"ld-linux*",	  "libc.so*",	   "libm.so*",	    "libmvec.so*",	 "libdl.so*",
-	"libpthread.so*", "librt.so*",	   "libresolv.so*", "libutil.so*",	 "libanl.so*",
-	"libOpenCL.so*",  "libGL.so*",	   "libGLX.so*",    "libGLdispatch.so*", "libOpenGL.so*",
-	"libEGL.so*",	  "libvulkan.so*", "libdrm.so*",    "libgbm.so*",
-};
+static const char machine_libraries[] =
+	"ld-linux* libc.so* libm.so* libmvec.so* libdl.so* libpthread.so* librt.so* libresolv.so* "
+	"libutil.so* libanl.so* libOpenCL.so* libGL.so* libGLX.so* libGLdispatch.so* libOpenGL.so* "
+	"libEGL.so* libvulkan.so* libdrm.so* libgbm.so*";
 
 /* So do these, which OpenCL drivers need; but a program that brings its own needs that one. */
-static const char *const compiler_libraries[] = { "libstdc++.so*", "libgcc_s.so*" };
-
-static bool matches_any(const char *const *patterns, size_t count, const char *name)
-{
-	for (size_t i = 0; i < count; i++)
-		if (fnmatch(patterns[i], name, 0) == 0)
-			return true;
-	return false;
-}
+static const char compiler_libraries[] = "libstdc++.so* libgcc_s.so*";
 
 /* What such a library needs is not bundled either. */
 static bool is_never_bundled(const char *path)
 {
-	return api_library_of_file(path) ||
-	       matches_any(machine_libraries, ARRAY_SIZE(machine_libraries), basename(path));
+	return api_library_of_file(path) || text_fits(basename(path), machine_libraries);
 }
 
 static bool is_left_out(const struct need *need)
 {
-	bool is_systems = need->path && (fnmatch("/lib*/*", need->path, 0) == 0 ||
-					 fnmatch("/usr/lib*/*", need->path, 0) == 0);
+	bool is_systems = need->path && text_fits(need->path, "/lib*/* /usr/lib*/*");
 
 	return is_never_bundled(need->name) || library_is_replaced(need->name) ||
-	       (is_systems && matches_any(compiler_libraries, ARRAY_SIZE(compiler_libraries),
-					  basename(need->name)));
+	       (is_systems && text_fits(basename(need->name), compiler_libraries));
 }
 
 /* A library that the file names may be in its DT_NEEDED, or be for dlopen. */
@@ -127,22 +115,9 @@ static bool patch_into(struct bundle_job *job, const char *from, const char *pla
 }
 
 /* Whether the file would look for a library anywhere but where the program's DT_RPATH says. */
-static bool names_folders(const char *path)
+static bool names_folder(int64_t tag, const char *text, void *context UNUSED)
 {
-	struct tables tables = { 0 };
-	struct image image;
-	struct error ignored;
-	bool readable =
-		image_open(&image, path, &ignored) && tables_read(&tables, &image, &ignored);
-	bool named = false;
-
-	FOR_EACH (entry, readable ? &tables.dynamic : NULL)
-		named |= entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH ||
-			 (entry.d_tag == DT_NEEDED &&
-			  strchr(tables_string(&tables, entry.d_un.d_val), '/'));
-	tables_release(&tables);
-	image_close(&image);
-	return named;
+	return tag != DT_NEEDED || strchr(text, '/');
 }
 
 /* A library that needs no change is copied as it is. */
@@ -163,7 +138,8 @@ static bool add_library(struct bundle_job *job, const struct need *need, bool ma
 		enum file_role role = triage_file(need->path);
 
 		job->found_cuda = role != ROLE_CODE;
-		job->options.self_contained = names_folders(need->path);
+		job->options.self_contained =
+			triage_any_loader_path(need->path, names_folder, NULL);
 		if (patch_into(job, need->path, place))
 			return true;
 		if (job->found_cuda || job->options.self_contained)

@@ -1,6 +1,5 @@
 #include "deploy/staging.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -199,23 +198,9 @@ static bool take_work_folder(struct staging *staging, const char *path)
 	return mkdir(staging->folder, ACCESSPERMS) == 0;
 }
 
-static int is_own_entry(const struct dirent *entry)
+static bool is_top_or_work_folder(const struct walk_entry *entry, void *data UNUSED)
 {
-	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static bool holds_anything(const char *path)
-{
-	DIR *folder = opendir(path);
-	const struct dirent *entry;
-	bool found = false;
-
-	if (!folder)
-		return false;
-	while (!found && (entry = readdir(folder)))
-		found = is_own_entry(entry) && strcmp(entry->d_name, WORK_NAME) != 0;
-	closedir(folder);
-	return found;
+	return !entry->depth || strcmp(entry->relative, WORK_NAME) == 0;
 }
 
 static bool refuse_target(const struct staging *staging, struct error *error)
@@ -227,7 +212,8 @@ static bool refuse_target(const struct staging *staging, struct error *error)
 bool staging_open(struct staging *staging, struct error *error)
 {
 	const char *path = choose_work_folder(staging);
-	bool is_in_use = staging->is_exclusive && holds_anything(staging->target);
+	bool is_in_use = staging->is_exclusive &&
+			 !walk_folder(staging->target, 1, is_top_or_work_folder, NULL);
 
 	if (!path)
 		return error_set(error, staging->name, ENOMEM, "cannot make the folder");
@@ -328,25 +314,24 @@ static bool drop_what_is_there(struct staging *staging, struct error *error)
 
 static bool move_entries(struct staging *staging, struct error *error)
 {
-	struct dirent **entries;
-	int count = scandir(staging->folder, &entries, is_own_entry, alphasort);
-	bool done = true;
+	struct tree tree;
+	bool done = tree_read(&tree, staging->folder, error);
 
-	if (count < 0)
-		return error_set(error, staging->name, errno, "cannot write");
-	work.must_stay = staging->is_exclusive;
-	for (int i = 0; i < count; i++) {
-		const char *from =
-			path_in_folder(&staging->arena, staging->folder, entries[i]->d_name);
-		const char *to =
-			path_in_folder(&staging->arena, staging->target, entries[i]->d_name);
+	if (done)
+		work.must_stay = staging->is_exclusive;
+	for (size_t i = 1; done && i < tree.count; i++) {
+		const struct tree_entry *entry = &tree.items[i];
 
-		if (done && (!from || !to || rename(from, to) != 0))
+		if (strchr(entry->relative, '/'))
+			continue;
+
+		const char *to = path_in_folder(&staging->arena, staging->target, entry->relative);
+
+		if (!to || rename(entry->path, to) != 0)
 			done = error_set(error, staging->name, errno, "cannot write %s",
-					 entries[i]->d_name);
-		free(entries[i]);
+					 entry->relative);
 	}
-	free(entries);
+	tree_release(&tree);
 	return done;
 }
 

@@ -5,6 +5,7 @@
  */
 #include "inventory/links.h"
 
+#include <elf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,6 @@
 
 #include "inventory/paths.h"
 #include "lib/buffer.h"
-#include "rewrite/tables.h"
 #include "rewrite/triage.h"
 
 struct crossing {
@@ -190,25 +190,14 @@ const char *move_loader_path(struct move *move, int64_t tag, const char *text)
 	return result;
 }
 
+static bool must_move(int64_t tag, const char *text, void *move)
+{
+	return move_loader_path(move, tag, text);
+}
+
 bool move_changes_loader_paths(struct move *move)
 {
-	struct tables tables = { 0 };
-	struct image image;
-	struct error ignored;
-	bool readable = image_open(&image, move->entry->path, &ignored) &&
-			tables_read(&tables, &image, &ignored);
-	bool changes = false;
-
-	FOR_EACH (entry, readable ? &tables.dynamic : NULL) {
-		if (entry.d_tag == DT_NEEDED || entry.d_tag == DT_RPATH ||
-		    entry.d_tag == DT_RUNPATH)
-			changes |=
-				move_loader_path(move, entry.d_tag,
-						 tables_string(&tables, entry.d_un.d_val)) != NULL;
-	}
-	tables_release(&tables);
-	image_close(&image);
-	return changes;
+	return triage_any_loader_path(move->entry->path, must_move, move);
 }
 
 /* A link to another link of the input leaves the leaving to that one. */

@@ -1,6 +1,6 @@
 /* The CUDA functions that a unit uses, and what cocl puts in their place. */
 #include "inventory/unit-reading.h"
-#include "rewrite/survey.h"
+#include "rewrite/original.h"
 #include "rewrite/triage.h"
 
 /* The first word on a function stands. */

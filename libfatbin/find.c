@@ -46,10 +46,11 @@ static bool add_containers(struct search *search, const struct reader *bytes, co
 		status = check_entries(&found.container, &(uint64_t){ 0 });
 	} while (status == FATBIN_OK);
 
-	if (status != FATBIN_END)
-		return error_set(search->error, search->path, 0, "at offset %#" PRIx64 ": %s",
-				 found.offset, fatbin_status_text(status));
-	return true;
+	if (status == FATBIN_END)
+		return true;
+	search->code->damage = status;
+	return error_set(search->error, search->path, 0, "at offset %#" PRIx64 ": %s", found.offset,
+			 fatbin_status_text(status));
 }
 
 /* The same name as a static string, if such a section holds containers. */
@@ -181,18 +182,11 @@ static bool search_elf(struct search *search)
 	return done;
 }
 
-static bool starts_with(struct reader file, const char *magic)
-{
-	const uint8_t *start = reader_take(&file, strlen(magic));
-
-	return start && memcmp(start, magic, strlen(magic)) == 0;
-}
-
 static bool search_file(struct search *search)
 {
 	struct reader start = search->file;
 
-	if (starts_with(search->file, ELFMAG))
+	if (start.size >= SELFMAG && memcmp(start.data, ELFMAG, SELFMAG) == 0)
 		return search_elf(search);
 	if (reader_u32(&start) == FATBIN_CONTAINER_MAGIC)
 		return add_containers(search, &search->file, NULL);
@@ -216,7 +210,7 @@ bool device_code_find(struct device_code *code, const char *path, const uint8_t 
 	if (done && code->containers.failed)
 		done = error_set(error, path, ENOMEM, "cannot read");
 	if (!done)
-		device_code_release(code);
+		LIST_RELEASE(&code->containers);
 	return done;
 }
 

@@ -18,6 +18,7 @@ struct device_code {
 	struct fatbin_entry cubin; /* the whole file, if it is a bare cubin; else zeros */
 	const uint8_t *bundle; /* the bytes of a patched file's bundle, not yet opened, or NULL */
 	uint64_t bundle_size;
+	enum fatbin_status damage; /* after a failure: what is wrong with a container, if one is */
 };
 
 /* An ELF file with no device code is no error. PATH is for messages. */

@@ -139,21 +139,29 @@ static bool read_tables(struct image *image, struct error *error)
 	return read_segments(image, error) && read_sections(image, error);
 }
 
+static bool read_image(struct image *image, bool takes_objects, struct error *error)
+{
+	if (!read_header(image, error))
+		return false;
+
+	uint16_t type = image->header.e_type;
+
+	if (type != ET_EXEC && type != ET_DYN && (type != ET_REL || !takes_objects))
+		return error_set(error, image->path, 0, "is not an executable or a shared library");
+	return read_tables(image, error);
+}
+
 bool image_open(struct image *image, const char *path, struct error *error)
 {
 	*image = (struct image){ .path = path };
-	if (!file_map(&image->file, path, error) || !read_header(image, error))
-		return false;
-	if (image->header.e_type != ET_EXEC && image->header.e_type != ET_DYN)
-		return error_set(error, path, 0, "is not an executable or a shared library");
-	return read_tables(image, error);
+	return file_map(&image->file, path, error) && read_image(image, false, error);
 }
 
 bool image_open_bytes(struct image *image, const struct mapped_file *bytes, const char *path,
 		      struct error *error)
 {
 	*image = (struct image){ .path = path, .file = *bytes, .is_borrowed = true };
-	return read_header(image, error) && read_tables(image, error);
+	return read_image(image, true, error);
 }
 
 void image_close(struct image *image)

@@ -5,19 +5,16 @@
 #include "rewrite/kernels.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/parallel.h"
 #include "libfatbin/bundle.h"
 #include "libfatbin/expansion.h"
 #include "translate/link.h"
 
 #define THREAD_LIMIT 64
-
-/* The default depends on ulimit, and can be as little as 2 MB. */
-#define STACK_SIZE (16u << 20)
 
 struct module {
 	char name[32]; /* for messages, which are stored: it must not depend on the file's path */
@@ -173,7 +170,8 @@ static bool translate_variant(struct queue *queue, struct module *module, uint32
 	return store_refusal(queue, key, &reason, error);
 }
 
-static void *work(void *argument)
+/* Each thread goes on until the queue is empty. */
+static void work(size_t thread UNUSED, void *argument)
 {
 	struct queue *queue = argument;
 	struct module *module;
@@ -196,28 +194,6 @@ static void *work(void *argument)
 			close_module(module);
 	}
 	pthread_mutex_unlock(&queue->lock);
-	return NULL;
-}
-
-/* This thread works too, so the job is done even if no other can start. */
-static void run_workers(struct queue *queue)
-{
-	pthread_t threads[THREAD_LIMIT];
-	pthread_attr_t attributes;
-	cpu_set_t processors;
-	int wanted = 0;
-	int started = 0;
-
-	if (sched_getaffinity(0, sizeof processors, &processors) == 0)
-		wanted = MIN(CPU_COUNT(&processors) - 1, THREAD_LIMIT);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	while (started < wanted && pthread_create(&threads[started], &attributes, work, queue) == 0)
-		started++;
-	pthread_attr_destroy(&attributes);
-	work(queue);
-	while (started)
-		pthread_join(threads[--started], NULL);
 }
 
 /* Report in the file's order, whichever thread came first, and free the module. */
@@ -269,7 +245,7 @@ bool kernels_translate(struct survey *survey, struct image *image, struct buffer
 	queue.writer = queue.modules ? bundle_writer_create() : NULL;
 	if (!queue.writer)
 		return image_out_of_memory(image, error);
-	run_workers(&queue);
+	parallel_for(THREAD_LIMIT, THREAD_LIMIT, work, &queue);
 	for (size_t index = 0; index < queue.opened; index++)
 		collect_module(survey, image, &queue.modules[index]);
 

@@ -24,6 +24,8 @@ rewrite_librewrite_la_SOURCES = \
 	rewrite/object-plan.c \
 	rewrite/object-survey.c \
 	rewrite/object.h \
+	rewrite/original.c \
+	rewrite/original.h \
 	rewrite/patch.c \
 	rewrite/patch.h \
 	rewrite/plan.c \

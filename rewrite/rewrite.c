@@ -5,9 +5,8 @@
 #include "libfatbin/bundle.h"
 #include "rewrite/dependencies.h"
 #include "rewrite/kernels.h"
-#include "rewrite/linkable.h"
+#include "rewrite/original.h"
 #include "rewrite/patch.h"
-#include "rewrite/triage.h"
 #include "rewrite/undo.h"
 #include "rewrite/verdict.h"
 
@@ -44,54 +43,30 @@ static void warn_of_appended_data(const struct image *image, const struct rewrit
 	options->warn(&warning);
 }
 
-/* Read a patched file as the loader, libcocl and --undo will. */
-static bool read_patched(const struct image *image, struct error *error)
+/* Read a linked file as libcocl and the loader will. */
+static bool read_linked(const struct image *image, struct error *error)
 {
 	const Elf64_Phdr *segment = image_find_bundle(image);
 	struct tables tables = { 0 };
-	struct plan original = { 0 };
 	struct bundle bundle;
-
-	if (!segment)
-		return image_damaged(image, "its kernels", error);
-
 	bool sound = bundle_open(&bundle, image->path, image->file.data + segment->p_offset,
 				 segment->p_filesz, error) &&
-		     tables_read(&tables, image, error) && undo_decode(&original, image, error);
+		     tables_read(&tables, image, error);
 
 	tables_release(&tables);
-	plan_release(&original);
 	return sound;
 }
 
-static bool read_back_linked(const char *path, struct error *error)
+/* Damage that patching did not look at, such as a moved section's false size, shows here. */
+static bool read_back(const char *path, const char *name, struct error *error)
 {
-	struct image image;
-	bool sound = image_open(&image, path, error) && read_patched(&image, error);
-
-	image_close(&image);
-	return sound;
-}
-
-static bool read_back_linkable(const char *path, struct error *error)
-{
-	struct linkable linkable = { 0 };
+	struct undoing undoing = { 0 };
 	struct mapped_file file;
-	bool sound = file_map(&file, path, error) && linkable_undo(&linkable, &file, path, error);
+	bool sound = file_map(&file, path, error) && undoing_plan(&undoing, &file, path, error) &&
+		     (file_is_linkable(&file) || read_linked(&undoing.image, error));
 
-	linkable_release(&linkable);
+	undoing_release(&undoing);
 	file_unmap(&file);
-	return sound;
-}
-
-/* Damage that patching did not look at, such as a false size of a section that moves, shows here.
- */
-static bool read_back(const struct output_file *output, const char *name, bool is_linkable,
-		      struct error *error)
-{
-	bool sound = is_linkable ? read_back_linkable(output->temporary, error)
-				 : read_back_linked(output->temporary, error);
-
 	return sound || error_set(error, name, 0,
 				  "may be damaged: what patching made of it does not read back: %s",
 				  error->text);
@@ -101,13 +76,11 @@ static bool write_patched(const struct mapped_file *input, const char *name,
 			  const struct plan *plan, const char *path, struct error *error)
 {
 	struct output_file output = { 0 };
-	bool is_linkable = file_is_linkable(input);
 	bool done = open_output(&output, path, input, error) && plan_write(plan, &output, error);
 
 	/* Do not hold a large input and its output in memory at once. */
 	madvise((void *)input->data, input->size, MADV_DONTNEED);
-	done = done && read_back(&output, name, is_linkable, error) &&
-	       output_commit(&output, error);
+	done = done && read_back(output.temporary, name, error) && output_commit(&output, error);
 	output_discard(&output);
 	return done;
 }
@@ -166,9 +139,12 @@ bool rewrite_patch(const char *input, const char *output, const struct rewrite_o
 	struct mapped_file file;
 	bool done = file_map(&file, input, error);
 
-	if (done && file_is_linkable(&file)) {
+	if (done && file_is_linkable(&file))
 		done = patch_linkable(&file, name, output, options, error);
-	} else if (done) {
+	else if (done)
+		done = image_open_bytes(&image, &file, name, error) &&
+		       patch_image(&image, output, options, error);
+	else if (done) {
 		done = image_open(&image, input, error);
 		image.path = name;
 		done = done && patch_image(&image, output, options, error);
@@ -202,49 +178,20 @@ bool rewrite_rehearse(const char *path, const char *search_path, survey_observer
 	return accepted;
 }
 
-static bool write_original(const struct mapped_file *input, const struct plan *plan,
-			   const char *path, struct error *error)
-{
-	struct output_file output = { 0 };
-	bool done = open_output(&output, path, input, error) && plan_write(plan, &output, error) &&
-		    output_commit(&output, error);
-
-	output_discard(&output);
-	return done;
-}
-
-static bool undo_image(const struct image *image, const char *path, struct error *error)
-{
-	struct plan plan;
-
-	if (!image_find_bundle(image))
-		return error_set(error, image->path, 0,
-				 "is not patched, so there is nothing to undo");
-
-	bool done = undo_decode(&plan, image, error) &&
-		    write_original(&image->file, &plan, path, error);
-
-	plan_release(&plan);
-	return done;
-}
-
 bool rewrite_undo(const char *input, const char *output, const struct rewrite_options *options,
 		  struct error *error)
 {
-	struct linkable linkable = { 0 };
-	struct image image = { 0 };
+	struct output_file restored = { 0 };
+	struct undoing undoing = { 0 };
 	struct mapped_file file;
-	bool done = file_map(&file, input, error);
+	bool done = file_map(&file, input, error) && undoing_plan(&undoing, &file, input, error) &&
+		    open_output(&restored, output, &file, error) &&
+		    plan_write(undoing.plan, &restored, error) && output_commit(&restored, error);
 
-	if (done && file_is_linkable(&file))
-		done = linkable_undo(&linkable, &file, input, error) &&
-		       write_original(&file, &linkable.plan, output, error);
-	else if (done)
-		done = image_open(&image, input, error) && undo_image(&image, output, error);
 	if (done)
 		warn_of_dropped_bits(input, &file, options);
-	linkable_release(&linkable);
-	image_close(&image);
+	output_discard(&restored);
+	undoing_release(&undoing);
 	file_unmap(&file);
 	return done;
 }

@@ -4,22 +4,18 @@
 #include <string.h>
 
 #include "api/table.h"
+#include "lib/text.h"
 #include "rewrite/routines.h"
 
 /* That of cudart's functions, so the padding between two is always less. */
 #define FUNCTION_ALIGNMENT 16
 
-static bool has_prefix(const char *name, const char *prefix)
-{
-	return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static enum routine_kind classify(const char *name)
 {
 	if (api_find(name))
 		return ROUTINE_CUDART_API;
-	if (has_prefix(name, "libcudart_static_") || has_prefix(name, "__cudart") ||
-	    has_prefix(name, "_ZN6cudart"))
+	if (text_starts(name, "libcudart_static_") || text_starts(name, "__cudart") ||
+	    text_starts(name, "_ZN6cudart"))
 		return ROUTINE_CUDART_INTERNAL;
 	return ROUTINE_PROGRAM;
 }
@@ -80,7 +76,7 @@ static void sort_and_drop_aliases(struct routines *routines)
 bool routine_is_named_like_api(const char *name)
 {
 	name += strspn(name, "_");
-	return has_prefix(name, "cuda") && isupper((unsigned char)name[strlen("cuda")]) &&
+	return text_starts(name, "cuda") && isupper((unsigned char)name[strlen("cuda")]) &&
 	       !strchr(name, '.');
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "libfatbin/cubin.h"
+#include "libfatbin/find.h"
 #include "rewrite/survey.h"
 
 struct linked_container {
@@ -16,7 +17,6 @@ struct search {
 	const struct link_members *links;
 	LIST(struct linked_container) linked; /* those put off until all are found */
 	LIST(uint64_t) identities;	      /* one for each module */
-	bool awaits_link; /* the present section is an object's relocatable code */
 };
 
 static void add_module(struct search *search, const struct fatbin_entry *parts, size_t count)
@@ -86,27 +86,25 @@ static const uint8_t *find_link(const struct search *search, const uint8_t *cont
 	return NULL;
 }
 
-static enum fatbin_status add_container(struct search *search,
-					const struct fatbin_container *container)
+static void add_container(struct search *search, const struct found_container *found)
 {
-	struct linked_container linked = { *container, find_link(search, container->data) };
+	struct linked_container linked = { found->container,
+					   find_link(search, found->container.data) };
+	bool is_relocatable = found->section && strcmp(found->section, "__nv_relfatbin") == 0;
 	struct survey *survey = search->survey;
 	struct fatbin_entry entry;
-	enum fatbin_status status = fatbin_best_ptx(container, &entry);
+	bool has_ptx = fatbin_best_ptx(&found->container, &entry) == FATBIN_OK;
 
-	if (status != FATBIN_OK && status != FATBIN_END)
-		return status;
-	if (status == FATBIN_OK)
+	if (has_ptx)
 		survey->ptx_major_version = MAX(survey->ptx_major_version, entry.major_version);
 	if (linked.link)
 		LIST_ADD(NULL, &search->linked, linked);
-	else if (status == FATBIN_END)
-		refuse_container(search, container);
-	else if (search->awaits_link)
+	else if (!has_ptx)
+		refuse_container(search, &found->container);
+	else if (is_relocatable && search->image->header.e_type == ET_REL)
 		survey->awaits_device_link = true;
 	else
 		add_module(search, &entry, 1);
-	return FATBIN_OK;
 }
 
 /* As in libcocl: the link's own PTX, which only link-time optimisation leaves; else its members'.
@@ -134,68 +132,23 @@ static void add_link(struct search *search, const struct fatbin_container *link)
 	LIST_RELEASE(&parts);
 }
 
-static bool search_section(struct search *search, const Elf64_Shdr *section, struct error *error)
-{
-	const uint8_t *data = search->image->file.data + section->sh_offset;
-	struct fatbin_container container;
-	enum fatbin_status status;
-	uint64_t offset = 0;
-
-	do {
-		status = fatbin_next_container(data, section->sh_size, &offset, &container);
-		if (status == FATBIN_OK)
-			status = add_container(search, &container);
-	} while (status == FATBIN_OK);
-	return status == FATBIN_END ||
-	       error_set(error, search->image->path, 0, "%s", fatbin_status_text(status));
-}
-
-/* With no section headers, a container is whatever starts with the magic and reads as one. */
-static void search_whole_file(struct search *search)
-{
-	const uint32_t magic = FATBIN_CONTAINER_MAGIC;
-	const uint8_t *next = search->image->file.data;
-	const uint8_t *end = next + search->image->content_size;
-
-	while ((next = memmem(next, end - next, &magic, sizeof magic))) {
-		struct fatbin_container container;
-		uint64_t offset = 0;
-		bool found =
-			fatbin_next_container(next, end - next, &offset, &container) == FATBIN_OK &&
-			add_container(search, &container) == FATBIN_OK;
-
-		next += found ? container.size : sizeof magic;
-	}
-}
-
-static bool section_is(const struct image *image, size_t index, const char *name)
-{
-	const Elf64_Shdr *section = &image->sections[index];
-
-	return section->sh_type != SHT_NOBITS &&
-	       strcmp(image_section_name(image, section), name) == 0;
-}
-
 bool survey_device_code(struct survey *survey, struct image *image,
 			const struct link_members *links, struct error *error)
 {
 	struct search search = { .survey = survey, .image = image, .links = links };
-	bool done = true;
+	struct device_code code;
 
-	for (size_t index = 0; done && index < image->section_count; index++) {
-		bool is_relocatable = section_is(image, index, "__nv_relfatbin");
-
-		search.awaits_link = is_relocatable && image->header.e_type == ET_REL;
-		if (is_relocatable || section_is(image, index, ".nv_fatbin"))
-			done = search_section(&search, &image->sections[index], error);
-	}
-	if (!image->section_count)
-		search_whole_file(&search);
+	if (!device_code_find(&code, image->path, image->file.data, image->content_size, error))
+		return code.damage != FATBIN_OK &&
+		       error_set(error, image->path, 0, "%s", fatbin_status_text(code.damage));
+	FOR_EACH (found, &code.containers)
+		add_container(&search, &found);
 	FOR_EACH (member, &search.linked)
 		if (member.container.data == member.link)
 			add_link(&search, &member.container);
 	survey->modules.failed |= search.identities.failed || search.linked.failed;
 	LIST_RELEASE(&search.identities);
 	LIST_RELEASE(&search.linked);
-	return done;
+	device_code_release(&code);
+	return true;
 }

@@ -1,16 +1,12 @@
 #include "rewrite/triage.h"
 
 #include <ar.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "rewrite/linkable.h"
+#include "rewrite/original.h"
 #include "rewrite/survey.h"
-#include "rewrite/undo.h"
 
 static bool names_cuda(const struct mapped_file *file)
 {
@@ -68,33 +64,9 @@ static bool is_nvidias_archive(const char *path)
 	return api_library_of_file(twin);
 }
 
-static bool can_undo_linkable(const struct mapped_file *file, const char *path)
-{
-	struct linkable linkable = { 0 };
-	struct error ignored;
-	bool can_undo = linkable_undo(&linkable, file, path, &ignored);
-
-	linkable_release(&linkable);
-	return can_undo;
-}
-
-static bool has_undo_record(const struct mapped_file *file, const char *path)
-{
-	struct image image;
-	struct error ignored;
-
-	if (file_is_linkable(file))
-		return can_undo_linkable(file, path);
-
-	bool found = image_open_bytes(&image, file, path, &ignored) && undo_is_present(&image);
-
-	image_close(&image);
-	return found;
-}
-
 static enum file_role role_of_code(const struct mapped_file *file, const char *path)
 {
-	if (has_undo_record(file, path))
+	if (file_has_undo_record(file, path))
 		return ROLE_PATCHED;
 	if (api_library_of_file(path) || is_nvidias_archive(path))
 		return ROLE_NVIDIAS;
@@ -117,55 +89,21 @@ enum file_role triage_file(const char *path)
 	return role;
 }
 
-static bool restore(struct original *original, const struct plan *plan, struct error *error)
+bool triage_any_loader_path(const char *path, loader_path_test *test, void *context)
 {
-	original->descriptor = memfd_create("original", MFD_CLOEXEC);
-	if (original->descriptor < 0)
-		return error_set(error, original->path, errno, "cannot be undone in memory");
+	struct tables tables = { 0 };
+	struct image image;
+	struct error ignored;
+	bool readable =
+		image_open(&image, path, &ignored) && tables_read(&tables, &image, &ignored);
+	bool found = false;
 
-	struct output_file output = { .path = original->path, .descriptor = original->descriptor };
-
-	snprintf(original->descriptor_path, sizeof original->descriptor_path, "/proc/self/fd/%d",
-		 original->descriptor);
-	original->path = original->descriptor_path;
-	return plan_write(plan, &output, error);
-}
-
-static bool undo_into_memory(struct original *original, const struct mapped_file *file,
-			     struct error *error)
-{
-	struct linkable linkable = { 0 };
-	struct image image = { 0 };
-	struct plan plan = { 0 };
-	bool done;
-
-	if (file_is_linkable(file))
-		done = linkable_undo(&linkable, file, original->path, error) &&
-		       restore(original, &linkable.plan, error);
-	else
-		done = image_open_bytes(&image, file, original->path, error) &&
-		       undo_decode(&plan, &image, error) && restore(original, &plan, error);
-	linkable_release(&linkable);
-	plan_release(&plan);
+	FOR_EACH (entry, readable ? &tables.dynamic : NULL)
+		if (entry.d_tag == DT_NEEDED || entry.d_tag == DT_RPATH ||
+		    entry.d_tag == DT_RUNPATH)
+			found |= test(entry.d_tag, tables_string(&tables, entry.d_un.d_val),
+				      context);
+	tables_release(&tables);
 	image_close(&image);
-	return done;
-}
-
-bool original_open(struct original *original, const char *path, struct error *error)
-{
-	struct mapped_file file;
-
-	*original = (struct original){ .path = path, .descriptor = -1 };
-
-	bool done = file_map(&file, path, error) &&
-		    (!has_undo_record(&file, path) || undo_into_memory(original, &file, error));
-
-	file_unmap(&file);
-	return done;
-}
-
-void original_close(struct original *original)
-{
-	if (original->descriptor >= 0)
-		close(original->descriptor);
+	return found;
 }

@@ -1,5 +1,4 @@
-/* What kind of file this is, for commands that are handed any: those of a folder, or of a program.
- */
+/* What kind of file this is, for commands that are handed any, such as those of a folder. */
 #ifndef COCL_REWRITE_TRIAGE_H
 #define COCL_REWRITE_TRIAGE_H
 
@@ -19,15 +18,9 @@ enum file_role triage_file(const char *path);
 /* Whether the name is that of one of NVIDIA's libraries, or of ours. */
 bool library_is_cudas(const char *name);
 
-/* A path under which a file can be read as it was before any patching. */
-struct original {
-	const char *path;
-	int descriptor;
-	char descriptor_path[sizeof "/proc/self/fd/2147483647"];
-};
+typedef bool loader_path_test(int64_t tag, const char *text, void *context);
 
-/* A patched file is undone into memory. Close the original whatever the result. */
-bool original_open(struct original *original, const char *path, struct error *error);
-void original_close(struct original *original);
+/* Whether a DT_NEEDED, DT_RPATH or DT_RUNPATH of the file passes TEST. */
+bool triage_any_loader_path(const char *path, loader_path_test *test, void *context);
 
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lib/file.h"
+#include "rewrite/original.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/triage.h"
 #include "t/fuzz/target.h"

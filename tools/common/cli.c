@@ -63,6 +63,12 @@ enum exit_status cli_fail(const struct error *error)
 	return STATUS_FAILED;
 }
 
+void cli_fail_each(const char *const *errors, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		fprintf(stderr, "%s: %s\n", command_name, errors[i]);
+}
+
 void cli_warn(const struct error *error)
 {
 	fprintf(stderr, "%s: warning: %s\n", command_name, error->text);

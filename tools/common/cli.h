@@ -35,6 +35,9 @@ enum exit_status cli_usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Print "NAME: TEXT" on stderr. Returns STATUS_FAILED. */
 enum exit_status cli_fail(const struct error *error);
 
+/* The same for the texts of errors that were kept. */
+void cli_fail_each(const char *const *errors, size_t count);
+
 /* Print "NAME: warning: TEXT" on stderr. */
 void cli_warn(const struct error *error);
 

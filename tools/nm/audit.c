@@ -147,7 +147,7 @@ static json_t *describe_audit(const struct audit *audit)
 
 static enum exit_status print_audit(const struct audit *audit, const struct nm_options *options)
 {
-	nm_print_errors(audit->errors.items, audit->errors.count);
+	cli_fail_each(audit->errors.items, audit->errors.count);
 	if (options->json && cli_print_json(describe_audit(audit)) != STATUS_DONE)
 		return STATUS_FAILED;
 	if (options->dot)

@@ -14,8 +14,6 @@ tools_cocl_nm_SOURCES = \
 	tools/nm/print-llvm.c \
 	tools/nm/print.c \
 	tools/nm/print.h \
-	tools/nm/report.c \
-	tools/nm/report.h \
 	tools/nm/who.c
 tools_cocl_nm_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_nm_LDADD = \

@@ -3,7 +3,6 @@
 
 #include "symbols/who.h"
 #include "tools/nm/commands.h"
-#include "tools/nm/report.h"
 
 static const struct {
 	const char *key;
@@ -105,7 +104,7 @@ static json_t *describe_answer(const struct who_answer *answer, const char *want
 static enum exit_status print_answer(const struct who_answer *answer,
 				     const struct nm_options *options)
 {
-	nm_print_errors(answer->errors, answer->error_count);
+	cli_fail_each(answer->errors, answer->error_count);
 	if (!options->json)
 		print_text(answer, options->wanted);
 	else if (cli_print_json(describe_answer(answer, options->wanted)) != STATUS_DONE)
