@@ -58,7 +58,7 @@ static bool survey_members(struct linkable *linkable, struct error *error)
 	bool agreed = true;
 
 	for (size_t index = 0; index < linkable->archive.members.count; index++) {
-		struct object *object = &linkable->objects[index];
+		struct object_patch *object = &linkable->objects[index];
 
 		if (is_patched(&object->image))
 			return error_set(error, linkable->archive.path, 0, "is already patched");
@@ -97,7 +97,7 @@ static void merge_survey(struct survey *whole, const struct survey *part)
 
 static bool patch_member(struct linkable *linkable, size_t index, struct error *error)
 {
-	struct object *object = &linkable->objects[index];
+	struct object_patch *object = &linkable->objects[index];
 	struct archive_member *member = &linkable->archive.members.items[index];
 
 	if (!survey_found_cuda(&object->survey))
@@ -136,7 +136,7 @@ bool linkable_undo(struct linkable *linkable, const struct mapped_file *file, co
 	if (!open_members(linkable, file, path, error))
 		return false;
 	for (size_t index = 0; index < linkable->archive.members.count; index++) {
-		struct object *object = &linkable->objects[index];
+		struct object_patch *object = &linkable->objects[index];
 
 		if (!is_patched(&object->image))
 			continue;

@@ -9,8 +9,9 @@
 /* Zero it first, and release it whatever the result. The plan points into the rest. */
 struct linkable {
 	struct archive archive;
-	struct object *objects; /* one for each member; zeroed for those that are not ELF files */
-	struct survey survey;	/* of them all */
+	struct object_patch
+		*objects;     /* one for each member; zeroed for those that are not ELF files */
+	struct survey survey; /* of them all */
 	struct plan plan;
 };
 

@@ -16,7 +16,7 @@
 #define BUNDLE_MARGIN 8
 
 /* A copy of the section's bytes, which will take their place. */
-static struct buffer *grow(struct object *object, size_t index)
+static struct buffer *grow(struct object_patch *object, size_t index)
 {
 	struct reader original = image_read_section(&object->image, &object->image.sections[index]);
 
@@ -25,7 +25,7 @@ static struct buffer *grow(struct object *object, size_t index)
 	return &object->grown[index];
 }
 
-static uint32_t add_string(struct object *object, size_t section, const char *text)
+static uint32_t add_string(struct object_patch *object, size_t section, const char *text)
 {
 	struct buffer *strings = grow(object, section);
 	uint32_t offset = strings->size;
@@ -34,13 +34,13 @@ static uint32_t add_string(struct object *object, size_t section, const char *te
 	return offset;
 }
 
-static struct buffer *grow_symbols(struct object *object)
+static struct buffer *grow_symbols(struct object_patch *object)
 {
 	return grow(object, object->symbols - object->image.sections);
 }
 
 /* Where libcocl has one form of a function for each toolkit, ask for the right one. */
-static void rename_imports(struct object *object)
+static void rename_imports(struct object_patch *object)
 {
 	FOR_EACH (function, &object->survey.functions) {
 		if (!function.api || strcmp(function.api->symbol, function.name) == 0)
@@ -56,7 +56,7 @@ static void rename_imports(struct object *object)
 }
 
 /* A local symbol would shift the others. This one's name is shared only by equal bundles. */
-static uint32_t add_bundle_symbol(struct object *object, uint16_t section)
+static uint32_t add_bundle_symbol(struct object_patch *object, uint16_t section)
 {
 	struct buffer *strings = grow(object, object->symbols->sh_link);
 	struct buffer *symbols = grow_symbols(object);
@@ -76,7 +76,7 @@ static uint32_t add_bundle_symbol(struct object *object, uint16_t section)
 	return symbols->size / sizeof symbol - 1;
 }
 
-static void point_wrappers_at(struct object *object, uint32_t symbol)
+static void point_wrappers_at(struct object_patch *object, uint32_t symbol)
 {
 	struct buffer *table = grow(object, object->wrapper_relocations - object->image.sections);
 
@@ -91,7 +91,7 @@ static void point_wrappers_at(struct object *object, uint32_t symbol)
 }
 
 /* Align the tail's end, and return its offset in the file. */
-static uint64_t next_offset(struct object *object)
+static uint64_t next_offset(struct object_patch *object)
 {
 	uint64_t end = object->image.file.size + object->tail.size;
 
@@ -99,7 +99,7 @@ static uint64_t next_offset(struct object *object)
 	return align_up(end, ALIGNMENT);
 }
 
-static Elf64_Shdr add_bundle(struct object *object)
+static Elf64_Shdr add_bundle(struct object_patch *object)
 {
 	Elf64_Shdr section = {
 		.sh_name =
@@ -128,7 +128,7 @@ static void hide_bytecode(const struct image *image, Elf64_Shdr *section)
 	section->sh_flags |= SHF_EXCLUDE;
 }
 
-static void place_grown_sections(struct object *object, struct buffer *headers)
+static void place_grown_sections(struct object_patch *object, struct buffer *headers)
 {
 	for (size_t index = 0; index < object->image.section_count; index++) {
 		const struct buffer *bytes = &object->grown[index];
@@ -147,7 +147,8 @@ static void place_grown_sections(struct object *object, struct buffer *headers)
 }
 
 /* HEADERS lacks only the undo record's, whose name is at UNDO_NAME. */
-static void place_headers(struct object *object, const struct buffer *headers, uint32_t undo_name)
+static void place_headers(struct object_patch *object, const struct buffer *headers,
+			  uint32_t undo_name)
 {
 	Elf64_Ehdr header = object->image.header;
 	struct buffer record = { 0 };
@@ -173,7 +174,7 @@ static void place_headers(struct object *object, const struct buffer *headers, u
 	buffer_release(&record);
 }
 
-bool object_plan(struct object *object, struct error *error)
+bool object_plan(struct object_patch *object, struct error *error)
 {
 	struct image *image = &object->image;
 	bool has_bundle = object->survey.modules.count && object->wrappers.count;

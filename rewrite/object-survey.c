@@ -24,7 +24,8 @@ static bool is_of_unreplaced_library(const char *name)
 	return library && library->treatment != API_REPLACED;
 }
 
-static bool survey_symbols(struct object *object, struct symbol_clues *clues, struct error *error)
+static bool survey_symbols(struct object_patch *object, struct symbol_clues *clues,
+			   struct error *error)
 {
 	const struct image *image = &object->image;
 	Elf_Data *symbols = section_data(image, object->symbols);
@@ -54,7 +55,7 @@ static bool survey_symbols(struct object *object, struct symbol_clues *clues, st
 }
 
 /* The bytes that a relocation points at, or NULL. */
-static const uint8_t *find_target(const struct object *object, const GElf_Rela *relocation)
+static const uint8_t *find_target(const struct object_patch *object, const GElf_Rela *relocation)
 {
 	const struct image *image = &object->image;
 	GElf_Sym symbol;
@@ -71,7 +72,7 @@ static const uint8_t *find_target(const struct object *object, const GElf_Rela *
 }
 
 /* Each wrapper has a relocation for its container, and one more if its second pointer is set. */
-static void survey_wrappers(struct object *object, struct link_members *links)
+static void survey_wrappers(struct object_patch *object, struct link_members *links)
 {
 	const struct image *image = &object->image;
 	Elf_Data *relocations = section_data(image, object->wrapper_relocations);
@@ -116,7 +117,7 @@ static uint32_t infer_toolkit(const struct survey *survey, const struct symbol_c
 	return (survey->ptx_major_version + TOOLKIT_AHEAD_OF_PTX) * 1000;
 }
 
-bool object_survey(struct object *object, struct error *error)
+bool object_survey(struct object_patch *object, struct error *error)
 {
 	struct survey *survey = &object->survey;
 	struct symbol_clues clues = { 0 };
@@ -140,7 +141,7 @@ bool object_survey(struct object *object, struct error *error)
 	return done;
 }
 
-void object_release(struct object *object)
+void object_release(struct object_patch *object)
 {
 	for (size_t index = 0; object->grown && index < object->image.section_count; index++)
 		buffer_release(&object->grown[index]);

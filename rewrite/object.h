@@ -8,7 +8,7 @@
 #define OBJECT_BUNDLE_SECTION ".cocl.kernels"
 
 /* Zero it, and open its image. Release it whatever the result. */
-struct object {
+struct object_patch {
 	struct image image;
 	struct survey survey;
 	const Elf64_Shdr *symbols;	       /* or NULL */
@@ -22,11 +22,11 @@ struct object {
 };
 
 /* Fill in the survey, but for the functions' `api`: other objects may tell the toolkit. */
-bool object_survey(struct object *object, struct error *error);
+bool object_survey(struct object_patch *object, struct error *error);
 
 /* Given a complete survey and the bundle, finish the plan. */
-bool object_plan(struct object *object, struct error *error);
+bool object_plan(struct object_patch *object, struct error *error);
 
-void object_release(struct object *object);
+void object_release(struct object_patch *object);
 
 #endif
