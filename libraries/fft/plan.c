@@ -1,5 +1,4 @@
 #include "libraries/fft/plan.h"
-#include "lib/map.h"
 
 #include <stdlib.h>
 
