@@ -42,9 +42,9 @@
 
 /* Declare ITEM and give it each value in turn. LIST may be NULL, and must not grow meanwhile. */
 #define FOR_EACH(item, list)                                                                 \
-	for (typeof(&*(list)) item##_list = (list); item##_list; item##_list = NULL)         \
-		for (typeof(*item##_list->items) item, *item##_next = item##_list->items;    \
-		     item##_next && item##_next < item##_list->items + item##_list->count && \
+	for (typeof(&*(list)) item##_each = (list); item##_each; item##_each = NULL)         \
+		for (typeof(*item##_each->items) item, *item##_next = item##_each->items;    \
+		     item##_next && item##_next < item##_each->items + item##_each->count && \
 		     ((item) = *item##_next++, true);)
 
 /* For LIST_ADD. ITEMS points to the list's pointer. */
