@@ -166,8 +166,8 @@ static bool keeps_warps_whole(struct kernel *kernel, const struct ptx_module *mo
 
 	if (by_warp->independent_lanes)
 		return false;
-	for (uint32_t i = 0; i < by_warp->waiting_loops.count; i++)
-		if (by_warp->waiting_loops.items[i].parts_group)
+	FOR_EACH (loop, &by_warp->waiting_loops)
+		if (loop.parts_group)
 			return false;
 	kernel->flags |= KERNEL_NEEDS_WHOLE_WARPS;
 	return true;

@@ -92,9 +92,12 @@ struct template_arguments {
 	const char *operands[OPERATION_OPERANDS];
 };
 
-/* Expand the $ codes that operations.def describes. */
-void template_expand(const char *template, size_t length,
-		     const struct template_arguments *arguments, struct buffer *out);
+/*
+ * Expand the $ codes that operations.def describes. The end of SCRATCH is borrowed, since a buffer
+ * of its own would leak if a failure jumped out.
+ */
+const char *template_expand(struct translation *translation, const char *template, size_t length,
+			    const struct template_arguments *arguments, struct buffer *scratch);
 
 /* The row's expression for these operands. */
 const char *operation_text(struct emitter *emitter, const struct value *value,

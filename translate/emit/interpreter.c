@@ -170,11 +170,8 @@ static void assemble(struct step_table *table)
 		places[block->index] = table->words.count;
 		add_block(table, block);
 	}
-	for (uint32_t i = 0; i < table->references.count; i++) {
-		const struct reference *reference = &table->references.items[i];
-
-		table->words.items[reference->word] = places[reference->target->index];
-	}
+	FOR_EACH (reference, &table->references)
+		table->words.items[reference.word] = places[reference.target->index];
 }
 
 static void emit_tables(struct emitter *emitter, const struct step_table *table)
@@ -182,9 +179,8 @@ static void emit_tables(struct emitter *emitter, const struct step_table *table)
 	const value_list *constants = &emitter->kernel->slots.constants;
 
 	emit_open(emitter, "constant ulong %s_constants[] =", emitter->entry);
-	for (uint32_t i = 0; i < constants->count; i++)
-		emit_line(emitter, "%#" PRIx64 "ul,",
-			  constants->items[i]->bits & type_mask(constants->items[i]->type));
+	FOR_EACH (constant, constants)
+		emit_line(emitter, "%#" PRIx64 "ul,", constant->bits & type_mask(constant->type));
 	emitter->depth--;
 	emit_line(emitter, "};\n");
 

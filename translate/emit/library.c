@@ -166,8 +166,6 @@ static void gather_name(struct gathering *gathering, const char *name, size_t le
 {
 	struct translation *translation = gathering->translation;
 	struct template_arguments arguments = { 0 };
-	struct buffer *out = gathering->out;
-	size_t start = out->size;
 
 	if (map_get(&gathering->added, name, length))
 		return;
@@ -181,16 +179,12 @@ static void gather_name(struct gathering *gathering, const char *name, size_t le
 					: translation_copy(translation, name, length),
 			 gathering);
 
+	const char *text =
+		template_expand(translation, item->text, item->length, &arguments, gathering->out);
+
 	/* What the item uses must come before it. */
-	template_expand(item->text, item->length, &arguments, out);
-	if (out->failed)
-		fail_at(translation, 0, "out of memory");
-
-	const char *text = translation_copy(translation, out->data + start, out->size - start);
-
-	buffer_truncate(out, start);
 	gather_from(gathering, text);
-	buffer_add_text(out, text);
+	buffer_add_text(gathering->out, text);
 }
 
 static void gather_from(struct gathering *gathering, const char *text)

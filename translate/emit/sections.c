@@ -245,9 +245,7 @@ static void read_section(struct outline *outline, struct section *section)
 	for (const char *line = section->start; line < section->end; line = next_line(line))
 		if (!declared_name(line))
 			read_line(outline, section, line);
-	for (uint32_t i = 0; i < section->variables.count; i++) {
-		struct word *variable = section->variables.items[i];
-
+	FOR_EACH (variable, &section->variables) {
 		variable->is_shared |=
 			variable->owner && (variable->owner->series || section->series);
 		if (!variable->owner || section->series)
@@ -262,20 +260,14 @@ static bool is_in_a_section(const struct word *variable)
 
 static void number_places(struct outline *outline)
 {
-	for (uint32_t i = 0; i < outline->sections.count; i++) {
-		const struct section *section = outline->sections.items[i];
-
-		for (uint32_t j = 0; j < section->targets.count; j++)
-			section->targets.items[j]->is_shared |=
-				section->targets.items[j]->owner != section;
-	}
-	for (uint32_t i = 0; i < outline->sections.count; i++) {
-		struct section *section = outline->sections.items[i];
-
+	FOR_EACH (section, &outline->sections)
+		FOR_EACH (target, &section->targets)
+			target->is_shared |= target->owner != section;
+	FOR_EACH (section, &outline->sections) {
 		section->first_place = ++outline->place_count;
-		for (uint32_t j = 0; j < section->labels.count; j++)
-			if (section->labels.items[j]->is_shared)
-				section->labels.items[j]->place = ++outline->place_count;
+		FOR_EACH (label, &section->labels)
+			if (label->is_shared)
+				label->place = ++outline->place_count;
 		section->end_place = outline->place_count + 1;
 	}
 }
@@ -322,27 +314,22 @@ static void emit_carried_type(const struct outline *outline)
 
 	emit_open(emitter, "struct %s_carried", emitter->entry);
 	emit_line(emitter, "uint position;");
-	for (uint32_t i = 0; i < outline->all_variables.count; i++) {
-		const struct word *variable = outline->all_variables.items[i];
-
+	FOR_EACH (variable, &outline->all_variables)
 		if (variable->is_shared && is_in_a_section(variable))
 			emit_line(emitter, "%s %s;", variable->type, variable->text);
-	}
 	emitter->depth--;
 	emit_line(emitter, "};\n");
 }
 
 static void emit_entrances(struct emitter *emitter, const struct section *section)
 {
-	for (uint32_t i = 0; i < section->variables.count; i++)
-		if (!section->variables.items[i]->is_shared)
-			emit_line(emitter, "%s %s = 0;", section->variables.items[i]->type,
-				  section->variables.items[i]->text);
+	FOR_EACH (variable, &section->variables)
+		if (!variable->is_shared)
+			emit_line(emitter, "%s %s = 0;", variable->type, variable->text);
 	emit_open(emitter, "switch (place)");
-	for (uint32_t i = 0; i < section->labels.count; i++)
-		if (section->labels.items[i]->is_shared)
-			emit_line(emitter, "case %u: goto %s;", section->labels.items[i]->place,
-				  section->labels.items[i]->text);
+	FOR_EACH (label, &section->labels)
+		if (label->is_shared)
+			emit_line(emitter, "case %u: goto %s;", label->place, label->text);
 	emit_close(emitter);
 }
 
@@ -350,9 +337,7 @@ static void emit_entrances(struct emitter *emitter, const struct section *sectio
 static void emit_exits(struct outline *outline, const struct section *section)
 {
 	emit_line(outline->emitter, "place = %u; goto leave;", section->end_place);
-	for (uint32_t i = 0; i < section->targets.count; i++) {
-		struct word *target = section->targets.items[i];
-
+	FOR_EACH (target, &section->targets) {
 		if (target->owner == section)
 			continue;
 		if (!target->place)
@@ -385,9 +370,7 @@ static void emit_section(struct outline *outline, uint32_t index)
 
 static void emit_ways_out(struct emitter *emitter, const struct section *section, const void *mark)
 {
-	for (uint32_t i = 0; i < section->targets.count; i++) {
-		struct word *target = section->targets.items[i];
-
+	FOR_EACH (target, &section->targets) {
 		if (target->owner || target->last_user == mark)
 			continue;
 		target->last_user = mark;

@@ -36,17 +36,26 @@ static void expand_code(char code, const struct template_arguments *arguments, s
 	}
 }
 
-void template_expand(const char *template, size_t length,
-		     const struct template_arguments *arguments, struct buffer *out)
+const char *template_expand(struct translation *translation, const char *template, size_t length,
+			    const struct template_arguments *arguments, struct buffer *scratch)
 {
 	const char *end = template + length;
+	size_t start = scratch->size;
 
 	for (const char *code; (code = memchr(template, '$', end - template));
 	     template = code + 2) {
-		buffer_add(out, template, code - template);
-		expand_code(code[1], arguments, out);
+		buffer_add(scratch, template, code - template);
+		expand_code(code[1], arguments, scratch);
 	}
-	buffer_add(out, template, end - template);
+	buffer_add(scratch, template, end - template);
+	if (scratch->failed)
+		fail_at(translation, 0, "out of memory");
+
+	const char *text =
+		translation_copy(translation, scratch->data + start, scratch->size - start);
+
+	buffer_truncate(scratch, start);
+	return text;
 }
 
 const char *operation_text(struct emitter *emitter, const struct value *value,
@@ -59,20 +68,9 @@ const char *operation_text(struct emitter *emitter, const struct value *value,
 		.width = part == SCALAR ? "" : "16",
 		.modifier = modifier_names[value->modifier],
 	};
-	struct buffer *out = emitter->out;
-	size_t start = out->size;
 
 	memcpy(arguments.operands, operands,
 	       operation_operand_count(value->operation) * sizeof *operands);
-
-	/* The end of the output is borrowed: nothing else would be freed if a failure jumps out. */
-	template_expand(expression, strlen(expression), &arguments, out);
-	if (out->failed)
-		fail_at(emitter->translation, 0, "out of memory");
-
-	const char *text =
-		translation_copy(emitter->translation, out->data + start, out->size - start);
-
-	buffer_truncate(out, start);
-	return text;
+	return template_expand(emitter->translation, expression, strlen(expression), &arguments,
+			       emitter->out);
 }

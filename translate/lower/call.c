@@ -312,8 +312,8 @@ static void call_through_pointer(struct lowering *lowering, const struct call *c
 	struct block *after = block_create(lowering->kernel);
 
 	translation_spend(lowering->translation, symbols->count);
-	for (uint32_t i = 0; i < symbols->count; i++) {
-		if (!may_be_called(lowering, call, symbols->items[i]))
+	FOR_EACH (symbol, symbols) {
+		if (!may_be_called(lowering, call, symbol))
 			continue;
 
 		struct block *found = block_create(lowering->kernel);
@@ -321,12 +321,11 @@ static void call_through_pointer(struct lowering *lowering, const struct call *c
 
 		build_branch(builder,
 			     build_with_constant(builder, DO(setp, eq), type, pointer,
-						 function_address(symbols->items[i])),
+						 function_address(symbol)),
 			     found, other);
 		start_block(lowering, found);
-		call_function(lowering, call, symbols->items[i],
-			      is_small_leaf(symbols->items[i]) &&
-				      is_worth_inlining(lowering, symbols->items[i]));
+		call_function(lowering, call, symbol,
+			      is_small_leaf(symbol) && is_worth_inlining(lowering, symbol));
 		build_jump(builder, after);
 		start_block(lowering, other);
 	}

@@ -25,8 +25,8 @@ struct instance *instance_create(struct lowering *lowering, const struct symbol 
 	}
 	if (instance->depth > CALL_DEPTH_LIMIT)
 		fail_statement(lowering, "calls are nested too deep");
-	for (uint32_t i = 0; i < instance->body->locals.count; i++)
-		place_in_frame(lowering, instance, instance->body->locals.items[i]);
+	FOR_EACH (local, &instance->body->locals)
+		place_in_frame(lowering, instance, local);
 	return instance;
 }
 
@@ -68,10 +68,10 @@ static void place_thread_variables(struct lowering *lowering)
 {
 	const symbol_list *variables = &lowering->module->thread_variables;
 
-	for (uint32_t i = 0; i < variables->count; i++)
-		if (is_variable_in(variables->items[i], SPACE_LOCAL))
-			lowering->module_slots[variables->items[i]->index].frame_offset =
-				extend_frame(lowering, lowering->root, variables->items[i]);
+	FOR_EACH (variable, variables)
+		if (is_variable_in(variable, SPACE_LOCAL))
+			lowering->module_slots[variable->index].frame_offset =
+				extend_frame(lowering, lowering->root, variable);
 }
 
 void lower_kernel(struct kernel *kernel, const struct ptx_module *module,

@@ -166,6 +166,6 @@ void fetch_addressed_results(struct lowering *lowering)
 {
 	const symbol_list *results = &lowering->instance->function->function.results;
 
-	for (uint32_t i = 0; i < results->count; i++)
-		reload_parameter(lowering, results->items[i]);
+	FOR_EACH (result, results)
+		reload_parameter(lowering, result);
 }

@@ -67,11 +67,8 @@ static struct liveness find_liveness(const struct kernel *kernel, const call_sit
 	liveness.live_in =
 		NEW_ARRAY(translation, uint64_t, (size_t)liveness.block_count * liveness.words);
 	liveness.after = NEW_ARRAY(translation, const struct block *, liveness.block_count);
-	for (uint32_t i = 0; i < calls->count; i++) {
-		const struct call_site *site = &calls->items[i];
-
-		liveness.after[site->saving->index - liveness.first_block] = site->returning;
-	}
+	FOR_EACH (site, calls)
+		liveness.after[site.saving->index - liveness.first_block] = site.returning;
 	for (bool changed = true; changed;) {
 		changed = false;
 		translation_spend(translation, (uint64_t)liveness.block_count * liveness.words);
@@ -114,8 +111,8 @@ static bool outlasts_calls(const struct lowering *lowering, const struct ir_regi
 {
 	const register_list *carriers = &lowering->carriers[reg->type];
 
-	for (uint32_t i = 0; i < carriers->count; i++)
-		if (carriers->items[i] == reg)
+	FOR_EACH (carrier, carriers)
+		if (carrier == reg)
 			return true;
 	return reg->is_in_module || reg == lowering->stack.frame || reg == lowering->stack.top ||
 	       reg == lowering->last_error;

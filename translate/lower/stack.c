@@ -143,8 +143,8 @@ void finish_stack(struct lowering *lowering)
 	uint32_t largest = (uint32_t)align_up(kernel->local_bytes, alignment);
 	uint32_t total = lowering->subroutines.count ? 2 * largest : largest;
 
-	for (uint32_t i = 0; i < stack->steps.count; i++)
-		stack->steps.items[i]->bits = align_up(stack->steps.items[i]->bits, alignment);
+	FOR_EACH (step, &stack->steps)
+		step->bits = align_up(step->bits, alignment);
 	if (stack->grows) {
 		kernel->flags |= KERNEL_USES_STACK;
 		total += kernel->strategy.stack_bytes;

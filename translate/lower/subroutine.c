@@ -6,9 +6,9 @@ enum {
 
 struct subroutine *find_subroutine(struct lowering *lowering, const struct symbol *function)
 {
-	for (uint32_t i = 0; i < lowering->subroutines.count; i++)
-		if (lowering->subroutines.items[i]->instance->function == function)
-			return lowering->subroutines.items[i];
+	FOR_EACH (subroutine, &lowering->subroutines)
+		if (subroutine->instance->function == function)
+			return subroutine;
 	return NULL;
 }
 
@@ -59,8 +59,7 @@ static register_list formal_registers(struct lowering *lowering, struct instance
 {
 	register_list registers = { 0 };
 
-	for (uint32_t i = 0; i < formals->count; i++) {
-		const struct symbol *formal = formals->items[i];
+	FOR_EACH (formal, formals) {
 		struct slot *slot = symbol_slot(instance, formal);
 
 		if (is_unsized_parameter(formal))
@@ -88,8 +87,7 @@ static void carry(struct lowering *lowering, register_list registers, bool outwa
 	struct builder *builder = lowering->builder;
 	uint32_t used[TYPE_COUNT] = { 0 };
 
-	for (uint32_t i = 0; i < registers.count; i++) {
-		struct ir_register *reg = registers.items[i];
+	FOR_EACH (reg, &registers) {
 		register_list *carriers = &lowering->carriers[reg->type];
 
 		if (used[reg->type] == carriers->count)

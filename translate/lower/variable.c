@@ -15,9 +15,9 @@ static uint32_t shared_offset(struct lowering *lowering, const struct symbol *sy
 	struct kernel *kernel = lowering->kernel;
 
 	translation_spend(lowering->translation, lowering->shared_variables.count);
-	for (uint32_t i = 0; i < lowering->shared_variables.count; i++)
-		if (lowering->shared_variables.items[i].symbol == symbol)
-			return lowering->shared_variables.items[i].offset;
+	FOR_EACH (placed, &lowering->shared_variables)
+		if (placed.symbol == symbol)
+			return placed.offset;
 
 	uint32_t offset = (uint32_t)align_up(kernel->shared_bytes, symbol->variable.alignment);
 

@@ -85,9 +85,9 @@ static void plan_streaming(const struct kernel *kernel)
 			    loads.count > STREAMING_LOAD_LIMIT)
 				continue;
 			value->plan.streams = true;
-			for (uint32_t i = 0; i < loads.count; i++)
-				value->plan.streams &= !is_same_array(value->operands[0],
-								      loads.items[i]->operands[0]);
+			FOR_EACH (load, &loads)
+				value->plan.streams &=
+					!is_same_array(value->operands[0], load->operands[0]);
 		}
 }
 

@@ -94,8 +94,7 @@ void find_races_between_blocks(const struct kernel *kernel, bool *may_race)
 			if (is_in_named_array(value))
 				APPEND(kernel->translation, &accesses, value);
 		}
-	for (uint32_t i = 0; i < accesses.count; i++) {
-		const struct value *access = accesses.items[i];
+	FOR_EACH (access, &accesses) {
 		const struct value *address = access->operands[0];
 		const struct value **known =
 			&uses_of(kernel->translation, &list, access->access.array)
@@ -103,11 +102,8 @@ void find_races_between_blocks(const struct kernel *kernel, bool *may_race)
 
 		*known = !*known || *known == address ? address : &several;
 	}
-	for (uint32_t i = 0; i < accesses.count; i++) {
-		const struct value *access = accesses.items[i];
-
+	FOR_EACH (access, &accesses)
 		may_race[access->id] =
 			meets_other_block(uses_of(kernel->translation, &list, access->access.array),
 					  access, sources_of(sources, access->operands[0]));
-	}
 }

@@ -142,21 +142,18 @@ static void add_preheader_and_latch(struct ordering *ordering, struct block *hea
 
 	build_jump(&preheader, header);
 	build_jump(&latch, header);
-	for (uint32_t i = 0; i < header->predecessors.count; i++) {
-		struct block *predecessor = header->predecessors.items[i];
-
+	FOR_EACH (predecessor, &header->predecessors)
 		block_redirect(predecessor, header,
 			       in_region(ordering, predecessor, region) ? latch.block
 									: preheader.block);
-	}
 }
 
 static bool has_preheader_and_latch(const struct block *header)
 {
 	const block_list *predecessors = &header->predecessors;
 
-	for (uint32_t i = 0; i < predecessors->count; i++)
-		if (predecessors->items[i] == header || predecessors->items[i]->last->op != OP_JUMP)
+	FOR_EACH (predecessor, predecessors)
+		if (predecessor == header || predecessor->last->op != OP_JUMP)
 			return false;
 	return predecessors->count == 2;
 }
@@ -166,12 +163,11 @@ static block_list find_entries(struct ordering *ordering, const block_list *comp
 {
 	block_list entries = { 0 };
 
-	for (uint32_t i = 0; i < component->count; i++) {
-		struct block *block = component->items[i];
+	FOR_EACH (block, component) {
 		bool entered = false;
 
-		for (uint32_t j = 0; j < block->predecessors.count; j++)
-			entered |= !in_region(ordering, block->predecessors.items[j], region);
+		FOR_EACH (predecessor, &block->predecessors)
+			entered |= !in_region(ordering, predecessor, region);
 		if (entered)
 			APPEND(ordering->kernel->translation, &entries, block);
 	}
@@ -190,8 +186,8 @@ static void order_loop(struct ordering *ordering, const block_list *component, s
 	if (depth > LOOP_DEPTH_LIMIT)
 		fail_at(translation, component->items[0]->first->line,
 			"loops are nested more than %d deep", LOOP_DEPTH_LIMIT);
-	for (uint32_t i = 0; i < component->count; i++)
-		*node_of(ordering, component->items[i]) = (struct node){ .region = region };
+	FOR_EACH (block, component)
+		*node_of(ordering, block) = (struct node){ .region = region };
 
 	block_list entries = find_entries(ordering, component, region);
 	struct block *header = entries.items[0];

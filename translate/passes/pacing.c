@@ -103,14 +103,14 @@ static void find_races(struct pacing *pacing)
 			if (leaves_footprint(value) && !is_signal(kernel, value) &&
 			    !is_in_waiting_loop(pacing, block))
 				APPEND(kernel->translation, &accesses, value);
-	for (uint32_t i = 0; i < accesses.count; i++) {
-		struct footprint access = footprint_of(&footprints, accesses.items[i]);
+	FOR_EACH (value, &accesses) {
+		struct footprint access = footprint_of(&footprints, value);
 
 		footprints_add(&footprints, &lists[set_of(intervals, stretch_of[access.sole->id])],
 			       &access);
 	}
-	for (uint32_t i = 0; i < accesses.count; i++) {
-		struct footprint access = footprint_of(&footprints, accesses.items[i]);
+	FOR_EACH (value, &accesses) {
+		struct footprint access = footprint_of(&footprints, value);
 		uint32_t id = access.sole->id;
 
 		pacing->may_race[id] = footprints_meet(

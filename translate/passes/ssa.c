@@ -71,8 +71,8 @@ static bool one_definition_serves(const struct register_uses *uses)
 
 	const struct block *home = uses->definitions.items[0].block;
 
-	for (uint32_t i = 0; i < uses->reads.count; i++) {
-		const struct block *block = uses->reads.items[i]->block;
+	FOR_EACH (read, &uses->reads) {
+		const struct block *block = read->block;
 
 		if (block == home || !dominates(home, block) || !loop_contains(home->loop, block))
 			return false;
@@ -114,10 +114,9 @@ static void place_phis(struct renaming *renaming, struct block *start)
 			value_insert(values->at_start, block, block->first);
 			APPEND(kernel->translation, &renaming->phis, values->at_start);
 		}
-		for (uint32_t i = 0; i < block->predecessors.count; i++)
-			if (!values_in(renaming, block->predecessors.items[i])->at_end)
-				APPEND(kernel->translation, &renaming->stack,
-				       block->predecessors.items[i]);
+		FOR_EACH (predecessor, &block->predecessors)
+			if (!values_in(renaming, predecessor)->at_end)
+				APPEND(kernel->translation, &renaming->stack, predecessor);
 	}
 }
 
@@ -154,15 +153,13 @@ static void rename_register(struct renaming *renaming, const struct register_use
 	renaming->undefined = value_constant(renaming->kernel, renaming->reg->type, 0);
 	renaming->first_reached = first_block_reached(uses);
 	renaming->phis.count = 0;
-	for (uint32_t i = 0; i < uses->definitions.count; i++)
-		values_in(renaming, uses->definitions.items[i].block)->at_end =
-			uses->definitions.items[i].value;
-	for (uint32_t i = 0; i < uses->reads.count; i++)
-		place_phis(renaming, uses->reads.items[i]->block);
+	FOR_EACH (definition, &uses->definitions)
+		values_in(renaming, definition.block)->at_end = definition.value;
+	FOR_EACH (read, &uses->reads)
+		place_phis(renaming, read->block);
 
-	for (uint32_t i = 0; i < uses->reads.count; i++)
-		value_replace(uses->reads.items[i],
-			      value_at_start(renaming, uses->reads.items[i]->block));
+	FOR_EACH (read, &uses->reads)
+		value_replace(read, value_at_start(renaming, read->block));
 	for (uint32_t i = 0; i < renaming->phis.count; i++) {
 		struct value *phi = renaming->phis.items[i];
 

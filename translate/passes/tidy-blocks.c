@@ -94,7 +94,7 @@ void tidy_blocks(struct kernel *kernel)
 	FOR_EACH_BLOCK (block, kernel)
 		if (!only_continues(block))
 			APPEND(kernel->translation, &heads, block);
-	for (uint32_t i = 0; i < heads.count; i++)
-		absorb_successors(heads.items[i]);
+	FOR_EACH (head, &heads)
+		absorb_successors(head);
 	link_blocks(kernel);
 }

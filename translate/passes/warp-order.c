@@ -63,8 +63,8 @@ static bool visit_block(struct analysis *analysis, const struct block *block)
 	bool changed = false;
 
 	pending->count = 0;
-	for (uint32_t i = 0; i < at_start->count; i++)
-		APPEND(footprints->translation, pending, at_start->items[i]);
+	FOR_EACH (footprint, at_start)
+		APPEND(footprints->translation, pending, footprint);
 	FOR_EACH_INSTRUCTION (value, block) {
 		const struct value **follower = &analysis->followers[value->id];
 

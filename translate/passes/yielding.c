@@ -334,8 +334,8 @@ static struct block *gate_of(struct region *region, struct loop *loop)
 
 	loop->gate = gate.block;
 	translation_spend(region->kernel->translation, region->blocks.count);
-	for (uint32_t i = 0; i < region->blocks.count; i++)
-		block_redirect(region->blocks.items[i], loop->header, gate.block);
+	FOR_EACH (block, &region->blocks)
+		block_redirect(block, loop->header, gate.block);
 	build_branch(&gate, build_equals(&gate, build_get(&gate, region->place), 0), loop->header,
 		     routes.block);
 	build_routes(region, routes, loop);
@@ -420,10 +420,10 @@ static void make_region_loop(struct region *region)
 	region->round_end = block_create(kernel);
 	redirect_entries(region, entrance.block->index);
 	redirect_exits(region, line);
-	for (uint32_t i = 0; i < region->pauses.count; i++) {
-		struct builder aside = reopen(kernel, region->pauses.items[i].aside);
+	FOR_EACH (pause, &region->pauses) {
+		struct builder aside = reopen(kernel, pause.aside);
 
-		set_place(region, &aside, region->pauses.items[i].again);
+		set_place(region, &aside, pause.again);
 		build_jump(&aside, region->round_end);
 	}
 	build_jump(&entrance, round.block);

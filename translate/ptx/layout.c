@@ -28,9 +28,8 @@ static bool is_in_segment(const struct symbol *symbol)
 
 static void note_pointers(struct ptx_module *module, struct symbol *owner)
 {
-	for (uint32_t i = 0; i < owner->variable.addresses.count; i++) {
-		const char *name = owner->variable.addresses.items[i].name;
-		struct symbol *target = map_get_name(&module->names, name);
+	FOR_EACH (address, &owner->variable.addresses) {
+		struct symbol *target = map_get_name(&module->names, address.name);
 
 		if (target && target->kind == SYMBOL_VARIABLE)
 			APPEND(&module->translation, &target->variable.pointed_from, owner);
@@ -42,9 +41,7 @@ static void drop_incomplete_variables(struct ptx_module *module)
 {
 	symbol_list missing = { 0 };
 
-	for (uint32_t i = 0; i < module->symbols.count; i++) {
-		struct symbol *symbol = module->symbols.items[i];
-
+	FOR_EACH (symbol, &module->symbols) {
 		if (is_in_segment(symbol))
 			note_pointers(module, symbol);
 		else if (symbol->kind == SYMBOL_VARIABLE && !symbol->is_defined)
@@ -53,10 +50,10 @@ static void drop_incomplete_variables(struct ptx_module *module)
 	while (missing.count) {
 		const symbol_list *owners = &missing.items[--missing.count]->variable.pointed_from;
 
-		for (uint32_t i = 0; i < owners->count; i++) {
-			if (owners->items[i]->is_defined)
-				APPEND(&module->translation, &missing, owners->items[i]);
-			owners->items[i]->is_defined = false;
+		FOR_EACH (owner, owners) {
+			if (owner->is_defined)
+				APPEND(&module->translation, &missing, owner);
+			owner->is_defined = false;
 		}
 	}
 }
@@ -67,8 +64,7 @@ static void place_space(struct ptx_module *module, enum space space, variable_li
 {
 	struct module_layout *layout = &module->layout;
 
-	for (uint32_t i = 0; i < module->symbols.count; i++) {
-		struct symbol *symbol = module->symbols.items[i];
+	FOR_EACH (symbol, &module->symbols) {
 		struct variable *variable = &symbol->variable;
 
 		if (!is_in_segment(symbol) || variable->space != space)
@@ -130,8 +126,7 @@ static void resolve_addresses(struct ptx_module *module)
 {
 	relocation_list relocations = { 0 };
 
-	for (uint32_t i = 0; i < module->symbols.count; i++) {
-		struct symbol *symbol = module->symbols.items[i];
+	FOR_EACH (symbol, &module->symbols) {
 		const struct variable *variable = &symbol->variable;
 
 		for (uint32_t j = 0; is_in_segment(symbol) && j < variable->addresses.count; j++)
@@ -182,9 +177,7 @@ void lay_out_module(struct ptx_module *module)
 	place_variables(module);
 	resolve_addresses(module);
 
-	for (uint32_t i = 0; i < module->symbols.count; i++) {
-		struct symbol *symbol = module->symbols.items[i];
-
+	FOR_EACH (symbol, &module->symbols) {
 		if (symbol->kind != SYMBOL_FUNCTION || !symbol->function.is_kernel ||
 		    !symbol->is_defined)
 			continue;

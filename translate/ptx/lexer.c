@@ -190,14 +190,6 @@ bool lexer_sees(const struct lexer *lexer, const char *text)
 	return token_is(&lexer->token, text);
 }
 
-struct token lexer_peek(const struct lexer *lexer)
-{
-	struct lexer ahead = *lexer;
-
-	lexer_advance(&ahead);
-	return ahead.token;
-}
-
 bool lexer_accept(struct lexer *lexer, const char *text)
 {
 	if (!lexer_sees(lexer, text))

@@ -35,9 +35,6 @@ void lexer_start(struct lexer *lexer, struct translation *translation, const cha
 		 size_t size, uint32_t line);
 void lexer_advance(struct lexer *lexer);
 
-/* The token after the current one. */
-struct token lexer_peek(const struct lexer *lexer);
-
 bool token_is(const struct token *token, const char *text);
 bool lexer_sees(const struct lexer *lexer, const char *text);
 bool lexer_accept(struct lexer *lexer, const char *text);

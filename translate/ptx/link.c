@@ -58,8 +58,7 @@ static void note_names(void *data)
 		fail_at(translation, 0, "PTX for sm_%u cannot be linked",
 			linker->module.layout.architecture);
 	part->after_header = linker->module.after_header;
-	for (uint32_t i = 0; i < linker->module.symbols.count; i++) {
-		const struct symbol *symbol = linker->module.symbols.items[i];
+	FOR_EACH (symbol, &linker->module.symbols) {
 		size_t length = strlen(symbol->name);
 		const char *name = translation_copy(translation, symbol->name, length);
 		bool is_known = map_get(&linker->declared, name, length);

@@ -246,18 +246,17 @@ static void parse_scope(struct parser *parser, const struct ptx_scope *outer)
 			 !skip_target(lexer))
 			parse_statement(parser, scope);
 
-		for (uint32_t i = 0; i < symbols.count; i++)
-			declare(parser, scope, symbols.items[i]);
+		FOR_EACH (symbol, &symbols)
+			declare(parser, scope, symbol);
 	}
 	lexer_leave(lexer);
 }
 
 static void add_parameters(struct parser *parser, struct ptx_scope *scope, const symbol_list *list)
 {
-	for (uint32_t i = 0; i < list->count; i++) {
-		translation_bind(parser->lexer.translation, &scope->names, list->items[i]->name,
-				 list->items[i]);
-		note_width(parser, list->items[i]);
+	FOR_EACH (symbol, list) {
+		translation_bind(parser->lexer.translation, &scope->names, symbol->name, symbol);
+		note_width(parser, symbol);
 	}
 }
 

@@ -114,9 +114,7 @@ static void hoist_declarations(struct parser *parser, struct symbol *owner)
 	const symbol_list *hoisted = &parse_body(translation, parser->module, owner)->hoisted;
 	struct function *function = &owner->function;
 
-	for (uint32_t i = 0; i < hoisted->count; i++) {
-		struct symbol *symbol = hoisted->items[i];
-
+	FOR_EACH (symbol, hoisted) {
 		if (symbol->kind == SYMBOL_FUNCTION) {
 			declare(parser, symbol, LINKAGE_PUBLIC);
 			/* The quick look did not know its name. */
@@ -196,9 +194,7 @@ static void parse_module_variables(struct parser *parser, bool external, enum li
 	symbol_list symbols = { 0 };
 
 	parse_variables(&parser->lexer, &symbols);
-	for (uint32_t i = 0; i < symbols.count; i++) {
-		struct symbol *symbol = symbols.items[i];
-
+	FOR_EACH (symbol, &symbols) {
 		if (symbol->variable.space == SPACE_PARAM)
 			fail_at(parser->lexer.translation, symbol->line,
 				"a .param must be in a function");
