@@ -364,9 +364,7 @@ static cudaError_t send_windows(struct loans *loans)
 	all->shift = last_window(windows) - all;
 	all->start = all[all->shift != 0].start;
 	all->end = last_window(windows)->end;
-	loans->table = (struct allocation){ .size = windows->count * sizeof *all,
-					    .type = cudaMemoryTypeDevice,
-					    .internal = true };
+	loans->table = allocation_of_our_own(windows->count * sizeof *all);
 	TRY(heap_allocate(context, &loans->table));
 	return transfer_on_device(context, loans->table.address, (uintptr_t)all, loans->table.size);
 }

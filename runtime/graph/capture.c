@@ -154,9 +154,8 @@ static bool is_joined(const struct capture *capture)
 	uint64_t at_origin = node_list_mark(&capture->origin->member->frontier);
 
 	FOR_EACH_STREAM (member, capture)
-		for (size_t i = 0; i < member->frontier.count; i++)
-			if (member->frontier.items[i]->mark != at_origin &&
-			    !member->frontier.items[i]->dependents.count)
+		FOR_EACH (node, &member->frontier)
+			if (node->mark != at_origin && !node->dependents.count)
 				return false;
 	return true;
 }

@@ -18,9 +18,7 @@ static void forget_earlier_owner(uint64_t address)
 
 static cudaError_t make_word(struct condition *condition)
 {
-	struct allocation word = { .size = sizeof(uint32_t),
-				   .type = cudaMemoryTypeDevice,
-				   .internal = true };
+	struct allocation word = allocation_of_our_own(sizeof(uint32_t));
 
 	TRY(allocate_memory(condition->context, &word));
 	condition->address = word.address;

@@ -26,9 +26,7 @@ static struct graph_memory *find(uint64_t address)
 
 cudaError_t graph_memory_create(struct context *context, uint64_t size, uint64_t *address)
 {
-	struct allocation allocation = { .size = size,
-					 .type = cudaMemoryTypeDevice,
-					 .internal = true };
+	struct allocation allocation = allocation_of_our_own(size);
 	int ordinal = context->device->ordinal;
 	struct graph_memory *memory;
 

@@ -77,9 +77,7 @@ cudaError_t dispatch_prepare(struct context *context, struct kernel *kernel,
  */
 static cudaError_t grow_scratch(struct stream *stream, uint64_t size)
 {
-	struct allocation scratch = { .size = MAX(size, 2 * stream->scratch_bytes),
-				      .type = cudaMemoryTypeDevice,
-				      .internal = true };
+	struct allocation scratch = allocation_of_our_own(MAX(size, 2 * stream->scratch_bytes));
 	struct fill_operation clearing = { .extent = { LAUNCH_SCRATCH_HEADER, 1 } };
 
 	TRY(heap_allocate(stream->context, &scratch));

@@ -50,9 +50,7 @@ uint32_t occupancy_blocks(const struct device *device, const struct kernel *kern
 /* A barrier leaves its word ready for the next, so the memory is cleared only once. */
 static cudaError_t make_workspace(struct context *context)
 {
-	struct allocation workspace = { .size = HEAP_ALIGNMENT,
-					.type = cudaMemoryTypeDevice,
-					.internal = true };
+	struct allocation workspace = allocation_of_our_own(HEAP_ALIGNMENT);
 	uint64_t none = 0;
 
 	TRY(heap_allocate(context, &workspace));

@@ -31,6 +31,12 @@ struct allocation {
 	bool is_within_reach; /* of that context's kernels, though it is the host's */
 };
 
+/* A request for device memory that the program may not free. */
+static inline struct allocation allocation_of_our_own(uint64_t size)
+{
+	return (struct allocation){ .size = size, .type = cudaMemoryTypeDevice, .internal = true };
+}
+
 struct address_list {
 	LIST_OF(uint64_t);
 };

@@ -169,9 +169,8 @@ static cudaError_t make_segment(struct module *module, struct context *context,
 	const struct module_layout *layout = module->image.layout;
 	uint64_t alignment = MAX(layout->data_alignment, HEAP_ALIGNMENT);
 	uint64_t slack = alignment - HEAP_ALIGNMENT;
-	struct allocation data = { .size = slack + align_up(layout->data_size, HEAP_ALIGNMENT),
-				   .type = cudaMemoryTypeDevice,
-				   .internal = true };
+	struct allocation data =
+		allocation_of_our_own(slack + align_up(layout->data_size, HEAP_ALIGNMENT));
 	cudaError_t status;
 
 	segment->address = segment->allocation = 0;

@@ -32,7 +32,7 @@ static const struct fault_meaning {
 
 static cudaError_t allocate(struct context *context, uint64_t size, uint64_t *address)
 {
-	struct allocation memory = { .size = size, .type = cudaMemoryTypeDevice, .internal = true };
+	struct allocation memory = allocation_of_our_own(size);
 
 	TRY(heap_allocate(context, &memory));
 	*address = memory.address;

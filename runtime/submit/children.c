@@ -19,27 +19,21 @@
 
 /* The launches that one kernel made. */
 struct brood {
-	struct brood *outer; /* to go on with, after these */
 	struct child_launch *slots;
 	const struct child_launch **order;
 	size_t count;
 	size_t next;
 };
 
+/* Each is that of a kernel in the one before it. */
+struct broods {
+	LIST_OF(struct brood);
+};
+
 bool children_may_follow(const struct operation *operation)
 {
 	return operation->kind == OPERATION_LAUNCH &&
 	       (operation->launch.program->variant->code.flags & KERNEL_LAUNCHES);
-}
-
-static void drop_brood(struct brood **top)
-{
-	struct brood *brood = *top;
-
-	*top = brood->outer;
-	free(brood->slots);
-	free(brood->order);
-	free(brood);
 }
 
 static int compare_turns(const void *left_launch, const void *right_launch)
@@ -82,11 +76,10 @@ static cudaError_t put_in_order(struct brood *brood, uint32_t slot_count,
 
 /* Empty the device's queue into a new brood, if it holds anything. */
 static cudaError_t take_brood(struct context *context, const struct kernel *parent,
-			      struct brood **top)
+			      struct broods *broods)
 {
 	const struct child_counts none = { 0 };
 	struct device_services services;
-	struct brood *brood;
 
 	TRY(transfer_read(context, &services, context->services, sizeof services));
 
@@ -102,13 +95,13 @@ static cudaError_t take_brood(struct context *context, const struct kernel *pare
 			    CHILD_SLOT_LIMIT * sizeof(struct child_launch) >> 20);
 		return cudaErrorLaunchPendingCountExceeded;
 	}
-	brood = malloc(sizeof *brood);
-	if (!brood)
+	if (!LIST_ADD(NULL, broods, (struct brood){ 0 }))
 		return cudaErrorMemoryAllocation;
-	*brood = (struct brood){ .outer = *top,
-				 .slots = calloc(slot_count, sizeof *brood->slots),
-				 .order = calloc(slot_count, sizeof *brood->order) };
-	*top = brood;
+
+	struct brood *brood = &broods->items[broods->count - 1];
+
+	brood->slots = calloc(slot_count, sizeof *brood->slots);
+	brood->order = calloc(slot_count, sizeof *brood->order);
 	if (!brood->slots || !brood->order)
 		return cudaErrorMemoryAllocation;
 	TRY(transfer_read(context, brood->slots, services.children,
@@ -117,7 +110,7 @@ static cudaError_t take_brood(struct context *context, const struct kernel *pare
 }
 
 static cudaError_t run_parent(struct stream *stream, const struct operation *operation,
-			      struct brood **top)
+			      struct broods *broods)
 {
 	cudaError_t status;
 
@@ -129,7 +122,7 @@ static cudaError_t run_parent(struct stream *stream, const struct operation *ope
 	if (status == cudaSuccess)
 		status = stream_synchronize(stream);
 	if (status == cudaSuccess)
-		status = take_brood(stream->context, operation->launch.program->kernel, top);
+		status = take_brood(stream->context, operation->launch.program->kernel, broods);
 	lock_release(&stream->context->children_lock);
 	return status;
 }
@@ -183,7 +176,7 @@ static cudaError_t run_transfer(struct stream *stream, const struct child_launch
 }
 
 static cudaError_t run_child(struct stream *stream, struct module *module,
-			     const struct child_launch *child, struct brood **top)
+			     const struct child_launch *child, struct broods *broods)
 {
 	const struct launch_configuration configuration = {
 		.grid = { child->grid[0], child->grid[1], child->grid[2] },
@@ -204,7 +197,7 @@ static cudaError_t run_child(struct stream *stream, struct module *module,
 		return status;
 	}
 	operation.launch.parameters = child + 1;
-	return children_may_follow(&operation) ? run_parent(stream, &operation, top)
+	return children_may_follow(&operation) ? run_parent(stream, &operation, broods)
 					       : stream_run_alone(stream, &operation);
 }
 
@@ -212,14 +205,20 @@ static cudaError_t run_child(struct stream *stream, struct module *module,
 cudaError_t children_run_family(struct stream *stream, const struct operation *operation)
 {
 	struct module *module = operation->launch.program->kernel->module;
-	struct brood *top = NULL;
-	cudaError_t status = run_parent(stream, operation, &top);
+	struct broods broods = { 0 };
+	cudaError_t status = run_parent(stream, operation, &broods);
 
-	while (top) {
-		if (status == cudaSuccess && top->next < top->count)
-			status = run_child(stream, module, top->order[top->next++], &top);
-		else
-			drop_brood(&top);
+	while (broods.count) {
+		struct brood *latest = &broods.items[broods.count - 1];
+
+		if (status == cudaSuccess && latest->next < latest->count) {
+			status = run_child(stream, module, latest->order[latest->next++], &broods);
+		} else {
+			free(latest->slots);
+			free(latest->order);
+			broods.count--;
+		}
 	}
+	LIST_RELEASE(&broods);
 	return status == cudaSuccess ? status : context_fail(stream->context, status);
 }

@@ -43,7 +43,7 @@ static void collect(struct context *context)
 
 cudaError_t holding_allocate(struct context *context, struct holding *holding, uint64_t size)
 {
-	struct allocation memory = { .size = size, .type = cudaMemoryTypeDevice, .internal = true };
+	struct allocation memory = allocation_of_our_own(size);
 
 	collect(context);
 	holding->context = context;
