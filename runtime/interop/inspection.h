@@ -14,6 +14,18 @@ struct inspection {
 	cudaError_t status; /* of a program's first call; a failure has been reported */
 };
 
+typedef void quirk_visit(const char *name, const char *meaning, void *data);
+
+/* Call VISIT for each quirk that the device's driver has. */
+static inline void inspection_visit_quirks(const struct device *device, quirk_visit *visit,
+					   void *data)
+{
+#define QUIRK(name, meaning)     \
+	if (device->quirks.name) \
+		visit(#name, meaning, data);
+#include "runtime/workarounds/quirks.def"
+}
+
 /* The export. False unless VERSION is its own PACKAGE_VERSION. */
 typedef bool inspector(const char *version, struct inspection *inspection);
 inspector coclInspect;

@@ -63,14 +63,16 @@ static json_t *describe_features(const struct device *device)
 			"slow", fallback));
 }
 
-static json_t *describe_quirks(const struct quirks *quirks)
+static void add_quirk(const char *name, const char *meaning, void *meanings)
+{
+	json_object_set_new(meanings, name, json_string(meaning));
+}
+
+static json_t *describe_quirks(const struct device *device)
 {
 	json_t *meanings = json_object();
 
-#define QUIRK(name, meaning) \
-	if (quirks->name)    \
-		json_object_set_new(meanings, #name, json_string(meaning));
-#include "runtime/workarounds/quirks.def"
+	inspection_visit_quirks(device, add_quirk, meanings);
 	return meanings;
 }
 
@@ -107,7 +109,7 @@ static json_t *describe_device(const struct device *device, const struct setting
 		(json_int_t)device->allocation_limit, "local_memory_bytes",
 		(json_int_t)device->launch.local_memory_bytes, "work_group_limit",
 		(json_int_t)device->launch.work_group_limit, "features", describe_features(device),
-		"quirks", describe_quirks(&device->quirks));
+		"quirks", describe_quirks(device));
 }
 
 static const char *text_at(const json_t *object, const char *key)
