@@ -15,19 +15,38 @@ struct map_entry {
 	uint64_t hash;
 };
 
-static struct map_entry entry_for(const void *key, size_t size)
+/* Each step can be undone, so no two words have the same hash. */
+static uint64_t hash_word(const void *key)
 {
-	return (struct map_entry){ .key = key, .size = size, .hash = XXH3_64bits(key, size) };
+	uint64_t word;
+
+	memcpy(&word, key, sizeof word);
+	word = (word ^ word >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+	word = (word ^ word >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+	return word ^ word >> 32;
+}
+
+/* Keys of one word go a quicker way, since every launch of a kernel looks pointers up. */
+static inline struct map_entry entry_for(const void *key, size_t size)
+{
+	uint64_t hash = size == sizeof(uint64_t) ? hash_word(key) : XXH3_64bits(key, size);
+
+	return (struct map_entry){ .key = key, .size = size, .hash = hash };
+}
+
+static bool has_same_key(const struct map_entry *left, const struct map_entry *right)
+{
+	return left->hash == right->hash && left->size == right->size &&
+	       (left->size == sizeof(uint64_t) || memcmp(left->key, right->key, left->size) == 0);
 }
 
 /* The entry with WANTED's key, or the free one where it belongs. */
-static struct map_entry *find(const struct map *map, const struct map_entry *wanted)
+static inline struct map_entry *find(const struct map *map, const struct map_entry *wanted)
 {
 	for (uint64_t probe = wanted->hash;; probe++) {
 		struct map_entry *entry = &map->entries[probe & (map->capacity - 1)];
 
-		if (!entry->key || (entry->hash == wanted->hash && entry->size == wanted->size &&
-				    memcmp(entry->key, wanted->key, entry->size) == 0))
+		if (!entry->key || has_same_key(entry, wanted))
 			return entry;
 	}
 }
