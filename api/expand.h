@@ -13,6 +13,10 @@
 	API_EXPORT(name##_ptds##suffix, name##_ptds, last, support)
 #define API_TWIN_PTSZ(name, suffix, last, support) \
 	API_EXPORT(name##_ptsz##suffix, name##_ptsz, last, support)
+#define API_TWIN_WIDE(name, suffix, last, support) API_EXPORT(name##_64, name##_64, last, support)
+#define API_TWIN_ALL_FORMS(name, suffix, last, support) \
+	API_EXPORT(name##_v2, name##_v2, last, support) \
+	API_TWIN_WIDE(name##_v2, suffix, last, support)
 
 #define API_OLD(name, last, suffix, support, twin)    \
 	API_EXPORT(name##suffix, name, last, support) \
@@ -29,6 +33,8 @@
 #undef API_SAME
 #undef API_SAME_IN_CONTEXT
 #undef API_TABLE
+#undef API_TWIN_ALL_FORMS
 #undef API_TWIN_NONE
 #undef API_TWIN_PTDS
 #undef API_TWIN_PTSZ
+#undef API_TWIN_WIDE

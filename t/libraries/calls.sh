@@ -56,7 +56,8 @@ test_expect_success 'grep finds the name of each supported function where it is 
 test_expect_success 'each library exports the functions of its table, and no others' '
 	for table in "$SOURCE"/libraries/*/functions.def; do
 		name=$(basename "${table%/*}") &&
-		sed -n "s/^API(\(\w*\),.*/\1/p" "$table" | sort >listed &&
+		cc -E -P -I "$SOURCE" -DAPI_TABLE="\"$table\"" "-DAPI_EXPORT(symbol, ...)=symbol" \
+			"$SOURCE/api/expand.h" | grep -o "\w\+" | sort >listed &&
 		exports_of "$libraries/libcocl-$name.so.0" | test_cmp listed - || return 1
 	done &&
 	! readelf -d "$libraries/libcocl.so.0" | grep -i "NEEDED.*\(clblast\|cocl-\)"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/table.h"
+#include "lib/list.h"
 #include "lib/plugin.h"
 #include "runtime/interop/inspection.h"
 #include "tools/common/cli.h"
@@ -214,17 +215,31 @@ static bool is_main_form(const struct api_function *function)
 	       !strstr(function->name, "_ptds");
 }
 
+static int compare_functions(const void *left, const void *right)
+{
+	const struct api_function *a = left, *b = right;
+
+	return a->family != b->family ? (int)a->family - (int)b->family : strcmp(a->name, b->name);
+}
+
 static enum exit_status report_functions(bool as_json)
 {
-	const struct api_function *function;
-	json_t *list = json_array();
+	LIST(struct api_function) functions = { 0 };
+	json_t *list = NULL;
 
-	for (size_t i = 0; (function = api_function_at(i)); i++)
-		if (is_main_form(function))
+	for (size_t i = 0; api_function_at(i); i++)
+		if (is_main_form(api_function_at(i)))
+			LIST_ADD(NULL, &functions, *api_function_at(i));
+	if (functions.items && !functions.failed) {
+		qsort(functions.items, functions.count, sizeof *functions.items, compare_functions);
+		list = json_array();
+		FOR_EACH (function, &functions)
 			list = append(list, json_pack("{ss ss ss}", "api",
-						      api_libraries[function->family].title, "name",
-						      function->name, "support",
-						      api_support_name(function->support)));
+						      api_libraries[function.family].title, "name",
+						      function.name, "support",
+						      api_support_name(function.support)));
+	}
+	LIST_RELEASE(&functions);
 	return print_list("functions", list, as_json, print_function);
 }
 
