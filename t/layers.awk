@@ -58,15 +58,16 @@ function read_layer(cells,    names) {
 	layers["runtime/" names[1]] = FNR
 }
 
+# A table is known by the titles of its first two columns.
 FNR == NR {
 	split($0, cells, "|")
 	if (!/^\|/)
 		table = ""
 	else if (!table)
-		table = $2
-	else if (table == "folder" && /`/)
+		table = $2 " " $4
+	else if (table == "folder job" && /`/)
 		read_folder(cells)
-	else if (table == "layer" && /`/)
+	else if (table == "layer job" && /`/)
 		read_layer(cells)
 	next
 }
