@@ -4,28 +4,24 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/arena.h"
+#include "lib/list.h"
 
 struct variable {
 	char *entry; /* NAME=VALUE */
 	bool is_hidden;
 };
 
-static struct variable *variables;
-static size_t variable_count;
+static LIST(struct variable) variables;
 
 void environment_keep(void)
 {
 	static struct arena arena;
-	size_t count = 0;
 
-	while (environ && environ[count])
-		count++;
-	variables = arena_allocate(&arena, count, sizeof *variables);
-	for (size_t i = 0; variables && i < count; i++) {
-		variables[variable_count].entry =
-			arena_copy(&arena, environ[i], strlen(environ[i]));
-		variable_count += variables[variable_count].entry != NULL;
+	for (char **entry = environ; entry && *entry; entry++) {
+		char *copy = arena_copy(&arena, *entry, strlen(*entry));
+
+		if (copy)
+			LIST_ADD(&arena, &variables, (struct variable){ .entry = copy });
 	}
 }
 
@@ -37,26 +33,26 @@ static bool has_name(const struct variable *variable, const char *name)
 
 void environment_hide(const char *name, bool hides)
 {
-	for (size_t i = 0; i < variable_count; i++)
-		if (has_name(&variables[i], name))
-			variables[i].is_hidden = hides;
+	for (size_t i = 0; i < variables.count; i++)
+		if (has_name(&variables.items[i], name))
+			variables.items[i].is_hidden = hides;
 }
 
 const char *environment_get(const char *name)
 {
-	for (size_t i = 0; i < variable_count; i++)
-		if (!variables[i].is_hidden && has_name(&variables[i], name))
-			return variables[i].entry + strlen(name) + 1;
+	for (size_t i = 0; i < variables.count; i++)
+		if (!variables.items[i].is_hidden && has_name(&variables.items[i], name))
+			return variables.items[i].entry + strlen(name) + 1;
 	return "";
 }
 
 char **environment_list(void)
 {
-	char **list = calloc(variable_count + 1, sizeof *list);
+	char **list = calloc(variables.count + 1, sizeof *list);
 	size_t count = 0;
 
-	for (size_t i = 0; list && i < variable_count; i++)
-		if (!variables[i].is_hidden)
-			list[count++] = variables[i].entry;
+	for (size_t i = 0; list && i < variables.count; i++)
+		if (!variables.items[i].is_hidden)
+			list[count++] = variables.items[i].entry;
 	return list;
 }

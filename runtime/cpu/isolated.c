@@ -3,9 +3,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/queue.h>
 #include <sys/resource.h>
 
+#include "lib/map.h"
 #include "runtime/base/lock.h"
 
 /* The reach of a signed 32-bit index into an array of doubles. It takes only addresses. */
@@ -16,11 +16,11 @@ struct mapping {
 	char *start;
 	size_t margin; /* on each side */
 	size_t size;   /* with both */
-	LIST_ENTRY(mapping) in_all;
+	void *bytes;   /* its key */
 };
 
 static struct lock lock = LOCK_INITIALIZER(LOCK_CPU_MEMORY);
-static LIST_HEAD(, mapping) mappings;
+static struct map mappings;
 
 static bool has_spare_addresses(void)
 {
@@ -29,7 +29,7 @@ static bool has_spare_addresses(void)
 	return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY;
 }
 
-static bool map(struct mapping *mapping, size_t size, size_t margin)
+static bool map_with_margin(struct mapping *mapping, size_t size, size_t margin)
 {
 	mapping->margin = margin;
 	mapping->size = size + 2 * margin;
@@ -42,35 +42,45 @@ static bool map(struct mapping *mapping, size_t size, size_t margin)
 	return false;
 }
 
+static void unmap(struct mapping *mapping)
+{
+	munmap(mapping->start, mapping->size);
+	free(mapping);
+}
+
 void *isolated_allocate(size_t size)
 {
 	struct mapping *mapping = malloc(sizeof *mapping);
 
 	if (!mapping)
 		return NULL;
-	if (!(has_spare_addresses() && map(mapping, size, WIDE_MARGIN)) &&
-	    !map(mapping, size, NARROW_MARGIN)) {
+	if (!(has_spare_addresses() && map_with_margin(mapping, size, WIDE_MARGIN)) &&
+	    !map_with_margin(mapping, size, NARROW_MARGIN)) {
 		free(mapping);
 		return NULL;
 	}
+	mapping->bytes = mapping->start + mapping->margin;
 	lock_take(&lock);
-	LIST_INSERT_HEAD(&mappings, mapping, in_all);
+
+	void **slot = map_slot(NULL, &mappings, &mapping->bytes, sizeof mapping->bytes);
+
+	if (slot)
+		*slot = mapping;
 	lock_release(&lock);
-	return mapping->start + mapping->margin;
+	if (slot)
+		return mapping->bytes;
+	unmap(mapping);
+	return NULL;
 }
 
 void isolated_free(void *bytes)
 {
 	lock_take(&lock);
 
-	struct mapping *mapping = LIST_FIRST(&mappings);
+	struct mapping *mapping = map_get(&mappings, &bytes, sizeof bytes);
 
-	while (mapping && mapping->start + mapping->margin != bytes)
-		mapping = LIST_NEXT(mapping, in_all);
-	if (mapping)
-		LIST_REMOVE(mapping, in_all);
+	map_remove(&mappings, &bytes, sizeof bytes);
 	lock_release(&lock);
 	if (mapping)
-		munmap(mapping->start, mapping->size);
-	free(mapping);
+		unmap(mapping);
 }

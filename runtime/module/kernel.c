@@ -17,12 +17,12 @@ bool kernel_register(struct module *module, const char *name, const void *stub)
 	kernel = arena_allocate(&module->image.arena, 1, sizeof *kernel);
 	if (kernel) {
 		*kernel = (struct kernel){ .module = module,
-					   .next = module->kernels,
 					   .name = name,
 					   .lock = LOCK_INITIALIZER(LOCK_TRANSLATION),
 					   .dynamic_shared_limit = -1,
 					   .shared_carveout = -1 };
-		module->kernels = kernel;
+		if (!LIST_ADD(&module->image.arena, &module->kernels, kernel))
+			kernel = NULL;
 	}
 	lock_release(&module->lock);
 	return kernel && handle_add(HANDLE_KERNEL, &kernel->handle, stub);
@@ -41,7 +41,7 @@ static void release_programs(const struct variant *variant)
 
 void kernel_destroy_all(struct module *module)
 {
-	for (struct kernel *kernel = module->kernels; kernel; kernel = kernel->next) {
+	FOR_EACH (kernel, &module->kernels) {
 		handle_remove(HANDLE_KERNEL, &kernel->handle);
 		for (size_t which = 0; which < VARIANT_COUNT; which++)
 			for (const struct variant *variant = kernel->variants[which]; variant;

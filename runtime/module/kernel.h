@@ -38,7 +38,6 @@ struct variant {
 struct kernel {
 	struct handle handle;
 	struct module *module;
-	struct kernel *next;
 	const char *name;
 	const struct kernel_signature *_Atomic signature; /* set by kernel_find */
 	struct lock lock; /* for making variants, which lie in the arena */

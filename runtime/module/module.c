@@ -14,7 +14,6 @@
 struct variable {
 	struct handle handle;
 	struct module *module;
-	struct variable *next;
 	const char *name;
 	void **managed;
 	const struct module_variable *_Atomic placed; /* its row in the layout, once found */
@@ -46,13 +45,8 @@ void module_leave_devices(const struct module *module)
 
 void module_destroy(struct module *module)
 {
-	while (module->variables) {
-		struct variable *variable = module->variables;
-
-		module->variables = variable->next;
+	FOR_EACH (variable, &module->variables)
 		handle_remove(HANDLE_VARIABLE, &variable->handle);
-		free(variable);
-	}
 	image_close(&module->image);
 	free(module);
 }
@@ -152,7 +146,7 @@ static cudaError_t check_managed(const struct module *module, const struct conte
 
 static cudaError_t publish_managed_variables(struct module *module, uint64_t address)
 {
-	for (struct variable *variable = module->variables; variable; variable = variable->next) {
+	FOR_EACH (variable, &module->variables) {
 		if (!variable->managed || !place_variable(variable))
 			continue;
 		*variable->managed = memory_pointer(address + variable->placed->offset);
@@ -222,16 +216,17 @@ cudaError_t module_segment(struct module *module, struct context *context, uint6
 
 bool variable_register(struct module *module, const char *name, const void *symbol, void **managed)
 {
-	struct variable *variable = malloc(sizeof *variable);
+	struct arena *arena = &module->image.arena;
+	struct variable *variable;
+	bool done;
 
-	if (!variable)
-		return false;
-	*variable = (struct variable){ .module = module, .name = name, .managed = managed };
 	lock_take(&module->lock);
-	variable->next = module->variables;
-	module->variables = variable;
+	variable = arena_allocate(arena, 1, sizeof *variable);
+	done = variable && LIST_ADD(arena, &module->variables, variable);
+	if (done)
+		*variable = (struct variable){ .module = module, .name = name, .managed = managed };
 	lock_release(&module->lock);
-	return handle_add(HANDLE_VARIABLE, &variable->handle, symbol);
+	return done && handle_add(HANDLE_VARIABLE, &variable->handle, symbol);
 }
 
 cudaError_t variable_locate(const void *symbol, struct context *context, struct region *region)

@@ -5,6 +5,7 @@
 #ifndef COCL_RUNTIME_MODULE_MODULE_H
 #define COCL_RUNTIME_MODULE_MODULE_H
 
+#include "lib/list.h"
 #include "runtime/base/handle.h"
 #include "runtime/base/lock.h"
 #include "runtime/memory/memory-model.h"
@@ -21,8 +22,8 @@ struct module {
 	struct image image;
 	bool is_broken;		  /* it cannot be opened */
 	bool awaits_exit_handler; /* one will destroy it, and none of ours is known to come first */
-	struct kernel *kernels;
-	struct variable *variables;
+	LIST(struct kernel *) kernels; /* these two, and their items, lie in the image's arena */
+	LIST(struct variable *) variables;
 	LIST(struct reference *) references; /* fixed once the module is registered */
 	struct module_segment segments[DEVICE_LIMIT];
 };

@@ -132,7 +132,7 @@ static const void *registered_stub(struct module *module, const char *name)
 	const void *stub = NULL;
 
 	lock_take(&module->lock);
-	for (const struct kernel *kernel = module->kernels; kernel && !stub; kernel = kernel->next)
+	FOR_EACH (kernel, &module->kernels)
 		if (strcmp(kernel->name, name) == 0)
 			stub = kernel->handle.key;
 	lock_release(&module->lock);

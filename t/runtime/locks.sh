@@ -33,10 +33,6 @@ test_expect_success 'and beside a kernel of cuBLAS, even one that borrows host m
 	holding "define WITH_reduce" beside-sum COCL_MEMORY=buffer
 '
 
-test_expect_success 'and beside CLBlast' '
-	holding Xgemm beside-product
-'
-
 test_expect_success 'and beside a kernel of cuFFT' '
 	holding "define RADIX 3" beside-transform
 '
@@ -44,6 +40,16 @@ test_expect_success 'and beside a kernel of cuFFT' '
 test_expect_success 'and beside VkFFT' '
 	holding VkFFT_main beside-transform PLAIN_GPU_LANGUAGE=1.2 \
 		LD_PRELOAD="$(asan_runtime) ./holding.so ./plain-gpu.so"
+'
+
+test_expect_success 'and beside CLBlast' '
+	holding Xgemm beside-product
+'
+
+# CLBlast's kernels, which are slow to build, are still in the cache.
+test_expect_success 'threads that want the same kernels at once share one build of each' '
+	expect_pass COCL_LOG=build ./host all-at-once 2>log &&
+	test "$(grep -c "build: held " log)" = 1
 '
 
 test_expect_success 'a program may fork, reset the device or exit meanwhile' '

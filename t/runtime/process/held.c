@@ -23,6 +23,10 @@ enum {
 	HELD,
 };
 
+enum {
+	THREAD_COUNT = 4
+};
+
 static const char ptx[] = ".version 7.3\n.target sm_75\n.address_size 64\n" STORING("launched", 1)
 	STORING("stored", 2) STORING("new", 3) STORING("held", 4) KERNEL("held_idle", "");
 
@@ -209,6 +213,26 @@ static void beside_transform(void)
 	work_beside(transform);
 }
 
+static void do_everything(const struct tools *tools)
+{
+	multiply(tools);
+	launch_held(tools);
+	transform(tools);
+	check_usual_work(tools);
+}
+
+/* Nothing is held, but all want the same kernels first. */
+static void all_at_once(void)
+{
+	pthread_t threads[THREAD_COUNT];
+
+	load_module();
+	for (size_t i = 0; i < THREAD_COUNT; i++)
+		REQUIRE(!pthread_create(&threads[i], NULL, run_slow_call, do_everything));
+	for (size_t i = 0; i < THREAD_COUNT; i++)
+		REQUIRE(!pthread_join(threads[i], NULL));
+}
+
 /* It needs nothing that a reset destroys. */
 static void launch_idle(const struct tools *tools)
 {
@@ -239,11 +263,8 @@ static void exit_meanwhile(void)
 }
 
 const struct scenario held_scenarios[] = {
-	{ "beside-kernel", beside_kernel },
-	{ "beside-sum", beside_sum },
-	{ "beside-product", beside_product },
-	{ "beside-transform", beside_transform },
-	{ "fork-and-reset", fork_and_reset },
-	{ "exit-meanwhile", exit_meanwhile },
-	{ NULL, NULL },
+	{ "beside-kernel", beside_kernel },   { "beside-sum", beside_sum },
+	{ "beside-product", beside_product }, { "beside-transform", beside_transform },
+	{ "all-at-once", all_at_once },	      { "fork-and-reset", fork_and_reset },
+	{ "exit-meanwhile", exit_meanwhile }, { NULL, NULL },
 };
