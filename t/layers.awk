@@ -37,6 +37,9 @@ function is_allowed(file, what, source,    row) {
 	# Like any patched program, a stand-in may call what cudart/ exports.
 	if (file ~ /^libraries\// && source ~ /^runtime\/cudart\// && what ~ /^(cuda|cocl)[A-Z]/)
 		return 1
+	# With a sanitizer, its locks are checked with those of libcocl.
+	if (file ~ /^libraries\// && what ~ /^cocl(Check|Note)Lock$/)
+		return 1
 	return folder_of(source) == folder_of(file) || source ~ /^lib\// ||
 	       (row, top(source, 1)) in may_use || (row, top(source, 2)) in may_use
 }
