@@ -72,9 +72,12 @@ static bool grow(struct arena *arena, struct map *map)
 
 void *map_get(const struct map *map, const void *key, size_t size)
 {
+	if (!map->count)
+		return NULL;
+
 	struct map_entry wanted = entry_for(key, size);
 
-	return map->count ? find(map, &wanted)->value : NULL;
+	return find(map, &wanted)->value;
 }
 
 void **map_slot(struct arena *arena, struct map *map, const void *key, size_t size)

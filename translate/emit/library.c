@@ -187,6 +187,13 @@ static void gather_name(struct gathering *gathering, const char *name, size_t le
 	buffer_add_text(gathering->out, text);
 }
 
+/* Such as 12 or v12. Most words are, and none of them names an item. */
+static bool is_number_or_value(const char *text)
+{
+	text += *text == 'v';
+	return *text >= '0' && *text <= '9';
+}
+
 static void gather_from(struct gathering *gathering, const char *text)
 {
 	while (*text) {
@@ -194,7 +201,7 @@ static void gather_from(struct gathering *gathering, const char *text)
 
 		if (starts_with(text, "/*"))
 			length = strstr(text, "*/") - text;
-		else if (length && !(text[0] == 'v' && text[1] >= '0' && text[1] <= '9'))
+		else if (length && !is_number_or_value(text))
 			gather_name(gathering, text, length);
 		text += MAX(length, 1);
 	}
