@@ -62,6 +62,13 @@ static bool starts_a_message(const char *line)
 	return false;
 }
 
+/* make closes a folder's name with a quote, so such a line is whole even if it fills the width. */
+static bool ends_a_message(const char *line, size_t size)
+{
+	return line[size - 1] == '\'' && line[size - 2] != ' ' &&
+	       memmem(line, size, "ing directory ", strlen("ing directory "));
+}
+
 static size_t prefix_size(const regex_t *prefix, const char *line, size_t size)
 {
 	char start[LONGEST_PREFIX];
@@ -88,7 +95,7 @@ static const char *restore_lines(const char *text)
 			buffer_truncate(&lines, lines.size - 1);
 		buffer_add(&lines, line + skipped, size - skipped);
 		buffer_add_text(&lines, "\n");
-		may_continue = width && size == width;
+		may_continue = width && size == width && !ends_a_message(line, size);
 	}
 	regfree(&prefix);
 	return text_replace(text_take(&lines), " \\\n", " ");

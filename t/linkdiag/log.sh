@@ -52,6 +52,15 @@ in_own_folder 'with the files, it finds the cause in them' '
 	fixed_command_works && src/app &&
 	rm src/app && reports library-order libanswer.a -- make -w -C src
 '
+in_own_folder "a line of make's that is as wide as a terminal is not joined to the next" '
+	compile src/main.c "int answer(void); int main(void) { return answer(); }" &&
+	compile src/answer.c "int answer(void) { return 0; }" && archive src/libanswer.a src/answer.o &&
+	folder=$(printf "%-73s" ./src | tr " " /) &&
+	printf "%s\n" "make: Entering directory @$folder@" "gcc -o app -L. -lanswer main.o" \
+		"main.c:(.text+0x5): undefined reference to \`answer@" | tr @ "\047" >build.log &&
+	test "$(head -n 1 build.log | wc -L)" = 100 &&
+	reports library-order libanswer.a --log build.log
+'
 test_expect_success "each of NVIDIA's functions is traced to its own library" '
 	for pair in cublasLtMatmul:cublasLt cublasSgemm_v2:cublas cuFileRead:cufile cuInit:cuda; do
 		printf "main.c:(.text+0x5): undefined reference to \`%s\047\n" "${pair%:*}" >log &&
