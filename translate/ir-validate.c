@@ -44,12 +44,11 @@ void kernel_validate(const struct kernel *kernel, const char *after)
 {
 	bool *defined = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!instruction_is_valid(value, defined))
-				fail_invalid(kernel, value, after);
-			defined[value->id] = true;
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (!instruction_is_valid(value, defined))
+			fail_invalid(kernel, value, after);
+		defined[value->id] = true;
+	}
 	FOR_EACH_BLOCK (block, kernel)
 		FOR_EACH_PHI (phi, block)
 			if (!phi_is_valid(phi, defined))

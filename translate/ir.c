@@ -33,13 +33,10 @@ struct block *block_create(struct kernel *kernel)
 	return block;
 }
 
-struct block *block_split(struct kernel *kernel, struct value *value)
+struct block *block_cut(struct kernel *kernel, struct block *block, struct value *value)
 {
-	struct block *block = value->block;
 	struct block *rest = block_create(kernel);
-	struct value *jump = value_create(kernel, OP_JUMP, TYPE_NONE, 0);
 
-	rest->loop = block->loop;
 	rest->successors[0] = block->successors[0];
 	rest->successors[1] = block->successors[1];
 	rest->successor_count = block->successor_count;
@@ -48,13 +45,24 @@ struct block *block_split(struct kernel *kernel, struct value *value)
 	block->last = value->previous;
 	*(value->previous ? &value->previous->next : &block->first) = NULL;
 	value->previous = NULL;
+	value->block = rest;
+	block->successors[0] = rest;
+	block->successor_count = 1;
+	return rest;
+}
+
+struct block *block_split(struct kernel *kernel, struct value *value)
+{
+	struct block *block = value->block;
+	struct block *rest = block_cut(kernel, block, value);
+	struct value *jump = value_create(kernel, OP_JUMP, TYPE_NONE, 0);
+
+	rest->loop = block->loop;
 	FOR_EACH_INSTRUCTION (moved, rest)
 		moved->block = rest;
 
 	jump->line = value->line;
 	value_insert(jump, block, NULL);
-	block->successors[0] = rest;
-	block->successor_count = 1;
 	return rest;
 }
 
@@ -151,9 +159,8 @@ void value_resolve_operands(struct value *value)
 
 void kernel_resolve_operands(struct kernel *kernel)
 {
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			value_resolve_operands(value);
+	FOR_EACH_VALUE (value, kernel)
+		value_resolve_operands(value);
 }
 
 /* Predecessors are in the order of the blocks. */

@@ -385,6 +385,11 @@ struct kernel {
 	for (struct value *name = (block)->first, *name##_next; \
 	     name && (name##_next = name->next, true); name = name##_next)
 
+/* Each instruction of each block, in order. */
+#define FOR_EACH_VALUE(name, kernel)          \
+	FOR_EACH_BLOCK (name##_block, kernel) \
+		FOR_EACH_INSTRUCTION (name, name##_block)
+
 #define FOR_EACH_PHI(name, block) \
 	for (struct value *name = (block)->first; name->op == OP_PHI; name = name->next)
 
@@ -396,6 +401,9 @@ struct ir_register *register_create(struct kernel *kernel, enum type type);
 
 /* Move VALUE and what follows it to a new block, to which the old one then jumps. */
 struct block *block_split(struct kernel *kernel, struct value *value);
+
+/* The same, but the caller ends BLOCK, and sets the block of each value after VALUE. */
+struct block *block_cut(struct kernel *kernel, struct block *block, struct value *value);
 void block_redirect(struct block *block, const struct block *from, struct block *to);
 
 /* A value in no block, with room for its operands. */
@@ -418,6 +426,11 @@ static inline bool is_constant(const struct value *value)
 	return value->op == OP_CONSTANT;
 }
 
+static inline int64_t signed_bits(const struct value *constant)
+{
+	return (int64_t)type_extend(type_signed(type_bits(constant->type)), constant->bits);
+}
+
 static inline bool accesses_memory(const struct value *value)
 {
 	return value->op == OP_LOAD || value->op == OP_STORE || value->op == OP_ATOMIC;
@@ -427,6 +440,14 @@ static inline bool accesses_memory(const struct value *value)
 static inline uint32_t array_name(enum space space, uint64_t offset)
 {
 	return 1 + ((uint32_t)space << 24) + (uint32_t)(offset % 0xfffffd);
+}
+
+/* For SPACE_SHARED to SPACE_PARAM, which have windows among the generic addresses. */
+static inline enum special window_of(enum space space)
+{
+	if (space == SPACE_SHARED)
+		return SPECIAL_SHARED_WINDOW;
+	return space == SPACE_LOCAL ? SPECIAL_LOCAL_WINDOW : SPECIAL_PARAM_WINDOW;
 }
 
 static inline bool others_may_change(const struct value *access)

@@ -120,7 +120,7 @@ enum type signature_type(char letter, enum type main_type, enum type source_type
 	case 'F':
 		return source_type;
 	case 'U':
-		return main_type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(main_type));
+		return type_plain(main_type);
 	case 'p':
 		return TYPE_PRED;
 	case 'h':

@@ -93,6 +93,12 @@ static inline bool type_is_integer(enum type type)
 	return type_facts[type].class != CLASS_OTHER && !type_is_float(type);
 }
 
+/* The type that holds the bits of TYPE as a number. */
+static inline enum type type_plain(enum type type)
+{
+	return type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(type));
+}
+
 /* What a pair, such as f16x2, has two of. Any other type is its own element. */
 enum type type_element(enum type type);
 

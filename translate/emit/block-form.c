@@ -20,12 +20,9 @@ enum {
 	LARGE_KERNEL_INSTRUCTIONS = 400
 };
 
-static bool takes_turns(const struct kernel *kernel)
+static bool is_yield(const struct value *value)
 {
-	FOR_EACH_BLOCK (block, kernel)
-		if (block->last->op == OP_YIELD)
-			return true;
-	return kernel->strategy.counted_barriers;
+	return value->op == OP_YIELD;
 }
 
 static bool has_block_ending(const struct kernel *kernel, bool (*is_wanted)(const struct value *))
@@ -45,17 +42,15 @@ static uint32_t variable_bytes(const struct value *value)
 
 static void emit_state_fields(struct emitter *emitter, uint32_t bytes)
 {
-	FOR_EACH_BLOCK (block, emitter->kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->home != HOME_STATE || variable_bytes(value) != bytes)
-				continue;
-			for (int part = first_part(value); part < part_end(emitter, value);
-			     part++) {
-				emit_line(emitter, "%s %s;", type_text(emitter, value->type, part),
-					  variable_name(emitter, value, part));
-				emitter->group_bytes += bytes;
-			}
+	FOR_EACH_VALUE (value, emitter->kernel) {
+		if (value->home != HOME_STATE || variable_bytes(value) != bytes)
+			continue;
+		for (int part = first_part(value); part < part_end(emitter, value); part++) {
+			emit_line(emitter, "%s %s;", type_text(emitter, value->type, part),
+				  variable_name(emitter, value, part));
+			emitter->group_bytes += bytes;
 		}
+	}
 }
 
 static void emit_state_word(struct emitter *emitter, const char *name)
@@ -156,10 +151,9 @@ static void emit_turn_constants(struct emitter *emitter)
 			emitter,
 			"global struct %s_state *state = (global struct %s_state *)state_address;",
 			emitter->entry, emitter->entry);
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			if (value->home == HOME_PROLOGUE)
-				emit_instruction(emitter, value);
+	FOR_EACH_VALUE (value, kernel)
+		if (value->home == HOME_PROLOGUE)
+			emit_instruction(emitter, value);
 }
 
 static void emit_turn_variables(struct emitter *emitter)
@@ -361,9 +355,8 @@ static bool is_large(const struct kernel *kernel)
 {
 	uint32_t count = 0;
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			count++;
+	FOR_EACH_VALUE (value, kernel)
+		count++;
 	return count > LARGE_KERNEL_INSTRUCTIONS;
 }
 
@@ -379,7 +372,7 @@ void emit_block_form(struct emitter *emitter)
 		has_block_ending(kernel, is_yield_in_passing) && !kernel->strategy.counted_barriers;
 	emitter->keeps_pace =
 		has_block_ending(kernel, is_pace) && !kernel->strategy.independent_lanes;
-	if (takes_turns(kernel))
+	if (has_block_ending(kernel, is_yield) || kernel->strategy.counted_barriers)
 		emit_state_type(emitter);
 	emit_argument_type(emitter);
 	if (kernel->is_interpreted)

@@ -103,7 +103,7 @@ const char *template_expand(struct translation *translation, const char *templat
 const char *operation_text(struct emitter *emitter, const struct value *value,
 			   const char *const *operands, int part);
 
-/* flush.c: the same for an instruction with .ftz. It first emits the flushing of the operands. */
+/* flush.c: the same, with any .ftz. For that it first emits the flushing of the operands. */
 const char *flushed_operation_text(struct emitter *emitter, const struct value *value,
 				   const char *const *operands, int part);
 

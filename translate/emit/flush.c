@@ -28,6 +28,9 @@ static bool needs_step(const struct kernel *kernel, const struct value *value, u
 const char *flushed_operation_text(struct emitter *emitter, const struct value *value,
 				   const char *const *operands, int part)
 {
+	if (!value->flushes)
+		return operation_text(emitter, value, operands, part);
+
 	const char *prefix = is_left_to_mode(emitter->kernel, value) ? "mode_" : "";
 	const char *type = type_text(emitter, TYPE_F32, part);
 	const char *inputs[OPERATION_OPERANDS];

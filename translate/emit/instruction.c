@@ -26,8 +26,7 @@ static const char *computation_text(struct emitter *emitter, const struct value 
 	for (uint32_t i = 0; i < value->operand_count; i++)
 		operands[i] = value_text(emitter, value->operands[i], operand_type(value, i), part);
 
-	const char *text = value->flushes ? flushed_operation_text(emitter, value, operands, part)
-					  : operation_text(emitter, value, operands, part);
+	const char *text = flushed_operation_text(emitter, value, operands, part);
 
 	/* A comparison of vectors is as wide as what it compares. */
 	if (part != SCALAR && value->type == TYPE_PRED && value->main_type != TYPE_PRED &&
@@ -61,12 +60,8 @@ static void emit_by_lane(struct emitter *emitter, const struct value *value)
 	for (uint32_t i = 0; i < value->operand_count; i++)
 		types[i] = operand_type(value, i);
 	lane_loop_open(emitter, &loop, value, types, 1);
-
-	const char *text = value->flushes
-				   ? flushed_operation_text(emitter, value, loop.operands, SCALAR)
-				   : operation_text(emitter, value, loop.operands, SCALAR);
-
-	emit_line(emitter, "%s = %s;", lane_result_text(emitter, value, 0), text);
+	emit_line(emitter, "%s = %s;", lane_result_text(emitter, value, 0),
+		  flushed_operation_text(emitter, value, loop.operands, SCALAR));
 	lane_loop_close(emitter, &loop, value);
 }
 

@@ -9,7 +9,6 @@
  * here: GCC's OpenMP runs each of its threads as a whole warp, whose lanes all do the same.
  */
 #include <inttypes.h>
-#include <string.h>
 
 #include "translate/emit/emitter.h"
 #include "translate/launch.h"
@@ -176,10 +175,8 @@ static void assemble(struct step_table *table)
 
 static void emit_tables(struct emitter *emitter, const struct step_table *table)
 {
-	const value_list *constants = &emitter->kernel->slots.constants;
-
 	emit_open(emitter, "constant ulong %s_constants[] =", emitter->entry);
-	FOR_EACH (constant, constants)
+	FOR_EACH (constant, &emitter->kernel->slots.constants)
 		emit_line(emitter, "%#" PRIx64 "ul,", constant->bits & type_mask(constant->type));
 	emitter->depth--;
 	emit_line(emitter, "};\n");
@@ -195,12 +192,6 @@ static void emit_tables(struct emitter *emitter, const struct step_table *table)
 	emit_line(emitter, "};\n");
 }
 
-/* The type that holds the bits of TYPE as a number. */
-static enum type plain_type(enum type type)
-{
-	return type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(type));
-}
-
 static const char *operand_text(struct emitter *emitter, uint32_t index)
 {
 	if (index < LEAST_OPERANDS)
@@ -210,7 +201,7 @@ static const char *operand_text(struct emitter *emitter, uint32_t index)
 
 static const char *bits_text(struct emitter *emitter, const char *text, enum type type)
 {
-	return cast_text(emitter, text, type, plain_type(type), SCALAR);
+	return cast_text(emitter, text, type, type_plain(type), SCALAR);
 }
 
 /* What the other forms would write for a lone thread, on operands that come from slots. */
@@ -225,7 +216,7 @@ static void emit_as_usual(struct emitter *emitter, const struct value *example)
 	value->id = id;
 	value->operands = operands;
 	for (uint32_t i = 0; i < value->operand_count; i++) {
-		enum type type = plain_type(example->operands[i]->type);
+		enum type type = type_plain(example->operands[i]->type);
 
 		operands[i] = value_create(emitter->kernel, OP_GET, type, 0);
 		emit_definition(emitter, operands[i], SCALAR, operand_text(emitter, i));

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "translate/emit/emitter.h"
 
 enum {
@@ -49,11 +50,6 @@ static size_t name_length(const char *text)
 	}
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 static const char *name_before(const char *end)
 {
 	while (name_length(end - 1))
@@ -68,11 +64,11 @@ static const char *defined_name(const char *line)
 	const char *end = strchr(line, '\n');
 	const char *parenthesis = memchr(line, '(', end - line);
 
-	if (starts_with(line, "#define "))
+	if (text_starts(line, "#define "))
 		return line + strlen("#define ");
-	if (starts_with(line, "struct ") && end[-1] == '{')
+	if (text_starts(line, "struct ") && end[-1] == '{')
 		return line + strlen("struct ");
-	if (starts_with(line, "typedef ") || starts_with(line, "} "))
+	if (text_starts(line, "typedef ") || text_starts(line, "} "))
 		return end[-1] == ';' ? name_before(end - 1) : NULL;
 	return name_length(line) && parenthesis ? name_before(parenthesis) : NULL;
 }
@@ -92,7 +88,7 @@ static void add_item(const char *text, size_t length, const char *name)
 	*item = (struct item){ .text = text, .length = length };
 	if (name)
 		add_name(name, item);
-	if (!starts_with(text, "enum "))
+	if (!text_starts(text, "enum "))
 		return;
 	for (const char *line = strchr(text, '\n') + 1; *line == '\t';
 	     line = strchr(line, '\n') + 1)
@@ -107,8 +103,8 @@ static void index_library(void *unused)
 
 	(void)unused;
 	for (const char *line = library_text; *line; line = strchr(line, '\n') + 1) {
-		depth += starts_with(line, "#if") + (line[0] == '{');
-		depth -= starts_with(line, "#endif") + starts_with(line, "}\n");
+		depth += text_starts(line, "#if") + (line[0] == '{');
+		depth -= text_starts(line, "#endif") + text_starts(line, "}\n");
 		name = name ? name : defined_name(line);
 		if (line[0] != '\n' || depth)
 			continue;
@@ -149,7 +145,7 @@ static const struct item *find_item(struct translation *translation, const char 
 
 	for (enum type known = TYPE_U8; known <= TYPE_F64; known++)
 		if (strlen(type_facts[known].opencl) == type_length &&
-		    starts_with(type, type_facts[known].opencl))
+		    text_starts(type, type_facts[known].opencl))
 			arguments->type = known;
 	if (!arguments->type)
 		return NULL;
@@ -199,7 +195,7 @@ static void gather_from(struct gathering *gathering, const char *text)
 	while (*text) {
 		size_t length = name_length(text);
 
-		if (starts_with(text, "/*"))
+		if (text_starts(text, "/*"))
 			length = strstr(text, "*/") - text;
 		else if (length && !is_number_or_value(text))
 			gather_name(gathering, text, length);

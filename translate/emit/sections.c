@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "translate/emit/emitter.h"
 
 enum {
@@ -84,11 +85,6 @@ static const char *next_line(const char *line)
 	return strchr(line, '\n') + 1;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 /*
  * A loop lies within one section, or else is made of whole ones. So a variable that only one
  * section mentions is dead whenever that is left.
@@ -126,7 +122,7 @@ static void cut_series(struct outline *outline, const struct series *series, con
 		const char *text = line + strspn(line, "\t");
 		bool cuts = false;
 
-		if (!starts_with(text, "block") || text[word_length(text)] != ':')
+		if (!text_starts(text, "block") || text[word_length(text)] != ':')
 			continue;
 		for (uint32_t index = strtoul(text + strlen("block"), NULL, 10); checked < index;) {
 			checked++;
@@ -162,7 +158,7 @@ static const char *declared_name(const char *line)
 
 	if (!type_length || name[-1] != ' ' || !word_length(name))
 		return NULL;
-	return starts_with(name + word_length(name), " = 0;\n") ? name : NULL;
+	return text_starts(name + word_length(name), " = 0;\n") ? name : NULL;
 }
 
 static void find_variables(struct outline *outline, const char *text)
@@ -178,7 +174,7 @@ static void find_variables(struct outline *outline, const char *text)
 		variable = get_word(translation, &outline->variables, name, word_length(name));
 		variable->type = translation_copy(translation, line + 1, word_length(line + 1));
 		/* Only values and masks are known to die within their section. */
-		variable->is_shared = name[0] != 'v' && !starts_with(name, "waiting");
+		variable->is_shared = name[0] != 'v' && !text_starts(name, "waiting");
 		APPEND(translation, &outline->all_variables, variable);
 	}
 }
@@ -197,12 +193,12 @@ static struct word *target_at(struct outline *outline, const char *text)
 	struct translation *translation = outline->emitter->translation;
 	const char *name = text + strlen("goto ");
 
-	if (starts_with(text, "return") && word_length(text) == strlen("return")) {
+	if (text_starts(text, "return") && word_length(text) == strlen("return")) {
 		const char *result = text + strlen("return") + (text[strlen("return")] == ' ');
 
 		name = translation_printf(translation, "return_%.*s", (int)word_length(result),
 					  result);
-	} else if (!starts_with(text, "goto ")) {
+	} else if (!text_starts(text, "goto ")) {
 		return NULL;
 	}
 	return get_word(translation, &outline->labels, name, word_length(name));
@@ -222,7 +218,7 @@ static void read_line(struct outline *outline, struct section *section, const ch
 	struct translation *translation = outline->emitter->translation;
 	const char *text = line + strspn(line, "\t");
 
-	if (section->series && text[word_length(text)] == ':' && !starts_with(text, "default:")) {
+	if (section->series && text[word_length(text)] == ':' && !text_starts(text, "default:")) {
 		struct word *label =
 			get_word(translation, &outline->labels, text, word_length(text));
 
@@ -374,7 +370,7 @@ static void emit_ways_out(struct emitter *emitter, const struct section *section
 		if (target->owner || target->last_user == mark)
 			continue;
 		target->last_user = mark;
-		if (starts_with(target->text, "return_"))
+		if (text_starts(target->text, "return_"))
 			emit_line(emitter, "if (place == %u) return %s;", target->place,
 				  target->text + strlen("return_"));
 		else

@@ -3,7 +3,6 @@
  * nothing that synchronises, the graph is written as it is. For the rest, see converged.c.
  */
 #include "translate/emit/emitter.h"
-#include "translate/launch.h"
 
 enum {
 	POLLS_BETWEEN_LOOKS = 4096

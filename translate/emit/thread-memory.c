@@ -43,35 +43,24 @@ static void emit_in_space(struct emitter *emitter, const struct value *access, e
 			  operands[1 + i]);
 }
 
-static bool may_reach(const struct kernel *kernel, const struct value *access, enum space space,
-		      enum special window)
+static bool may_reach(const struct kernel *kernel, const struct value *access, enum space space)
 {
 	if (space == SPACE_LOCAL && !kernel->local_bytes)
 		return false;
 	if (space == SPACE_PARAM && (access->op != OP_LOAD || !kernel->signature->parameter_bytes))
 		return false;
-	return kernel->specials[window] != NULL;
+	return kernel->specials[window_of(space)] != NULL;
 }
 
 static void emit_generic_access(struct emitter *emitter, const struct value *access,
 				const char *address)
 {
-	static const struct {
-		enum space space;
-		enum special window;
-	} windows[] = {
-		{ SPACE_SHARED, SPECIAL_SHARED_WINDOW },
-		{ SPACE_LOCAL, SPECIAL_LOCAL_WINDOW },
-		{ SPACE_PARAM, SPECIAL_PARAM_WINDOW },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(windows); i++) {
-		if (!may_reach(emitter->kernel, access, windows[i].space, windows[i].window))
+	for (enum space space = SPACE_SHARED; space <= SPACE_PARAM; space++) {
+		if (!may_reach(emitter->kernel, access, space))
 			continue;
 		emit_open(emitter, "if (%s >> 32 == %s >> 32)", address,
-			  special_facts[windows[i].window].name);
-		emit_in_space(emitter, access, windows[i].space,
-			      TEXT(emitter, "(uint)%s", address));
+			  special_facts[window_of(space)].name);
+		emit_in_space(emitter, access, space, TEXT(emitter, "(uint)%s", address));
 		emit_close(emitter);
 		emit_line(emitter, "else");
 	}

@@ -64,8 +64,7 @@ static void copy_and_pad(struct lowering *lowering, struct address to, struct ad
 	build_store(builder, address_plus(builder, to, byte),
 		    build_load(builder, address_plus(builder, from, byte), TYPE_U8));
 	counted_loop_close(lowering, &loop);
-	build_jump(builder, after);
-	start_block(lowering, after);
+	continue_in(lowering, after);
 }
 
 static void lower_copy(struct lowering *lowering)

@@ -31,8 +31,7 @@ static void wait_until_passed(struct lowering *lowering, struct value *id, struc
 	struct block *wait = block_create(lowering->kernel);
 	struct block *next = block_create(lowering->kernel);
 
-	build_jump(builder, poll);
-	start_block(lowering, poll);
+	continue_in(lowering, poll);
 	build_branch(builder, build(builder, OP_BARRIER_PASSED, TYPE_PRED, OPERANDS(id, ticket)),
 		     next, wait);
 	start_block(lowering, wait);

@@ -23,9 +23,7 @@ static struct value *lower_printf(struct lowering *lowering, struct value *const
 	build_set(builder, message,
 		  COMPUTE(builder, DO(_print_begin), TYPE_U64, arguments[0], arguments[1]));
 	build_set(builder, byte, build_constant(builder, TYPE_U32, 0));
-	build_jump(builder, step);
-
-	start_block(lowering, step);
+	continue_in(lowering, step);
 	build_set(builder, answer,
 		  COMPUTE(builder, DO(_print_step), TYPE_U64, build_get(builder, message),
 			  build_get(builder, byte)));
@@ -164,8 +162,7 @@ bool lower_builtin_call(struct lowering *lowering, const struct symbol *function
 
 	if (arguments->count != strlen(letters) ||
 	    results->count > (builtin->signature[0] == 'v' ? 0 : 1))
-		fail_statement(lowering, translation_printf(lowering->translation,
-							    "this does not match %s", name));
+		fail_statement(lowering, "this does not match %s", name);
 	for (uint32_t i = 0; i < arguments->count; i++)
 		count += read_values(lowering, &arguments->items[i], letters[i], &values[count]);
 	if (builtin->needs)

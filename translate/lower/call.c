@@ -38,9 +38,7 @@ static const struct symbol *actual_parameter(struct lowering *lowering,
 	if (!is_variable_in(symbol, SPACE_PARAM))
 		return NULL;
 	if (is_kernel_parameter(lowering, symbol) || is_unsized_parameter(symbol))
-		fail_statement(lowering,
-			       translation_printf(lowering->translation, "%s cannot be passed on",
-						  symbol->name));
+		fail_statement(lowering, "%s cannot be passed on", symbol->name);
 	return symbol;
 }
 
@@ -227,13 +225,9 @@ static void call_function(struct lowering *lowering, const struct call *call,
 	if (lower_builtin_call(lowering, symbol, &call->results, &call->arguments))
 		return;
 	if (!symbol->is_defined)
-		fail_statement(lowering, translation_printf(lowering->translation,
-							    "%s is not defined in this module",
-							    symbol->name));
+		fail_statement(lowering, "%s is not defined in this module", symbol->name);
 	if (!counts_match(call, function))
-		fail_statement(lowering,
-			       translation_printf(lowering->translation, "this does not match %s",
-						  symbol->name));
+		fail_statement(lowering, "this does not match %s", symbol->name);
 
 	uint32_t frame_end = lowering->instance->frame_end;
 	const struct symbol *unsized = unsized_parameter(function);
@@ -330,8 +324,7 @@ static void call_through_pointer(struct lowering *lowering, const struct call *c
 		start_block(lowering, other);
 	}
 	build_fault(lowering, FAULT_BAD_CALL);
-	build_jump(builder, after);
-	start_block(lowering, after);
+	continue_in(lowering, after);
 }
 
 void lower_call(struct lowering *lowering)
@@ -340,12 +333,12 @@ void lower_call(struct lowering *lowering)
 	const struct symbol *symbol = operand_symbol(lowering, call.function);
 
 	take_modifier(lowering, "uni");
-	for (uint32_t i = 0; i < call.arguments.count; i++)
-		reload_parameter(lowering, operand_symbol(lowering, &call.arguments.items[i]));
+	FOR_EACH (argument, &call.arguments)
+		reload_parameter(lowering, operand_symbol(lowering, &argument));
 	if (symbol && symbol->kind == SYMBOL_FUNCTION)
 		call_function(lowering, &call, symbol, can_inline(lowering, symbol));
 	else
 		call_through_pointer(lowering, &call);
-	for (uint32_t i = 0; i < call.results.count; i++)
-		spill_parameter(lowering, operand_symbol(lowering, &call.results.items[i]));
+	FOR_EACH (result, &call.results)
+		spill_parameter(lowering, operand_symbol(lowering, &result));
 }

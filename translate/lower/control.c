@@ -1,13 +1,8 @@
 /* Branches, and the ends of functions and threads. */
 #include "translate/lower/lower.h"
 
-static struct block *label_block(struct lowering *lowering, const struct operand *operand)
+struct block *block_of_label(struct lowering *lowering, const struct symbol *label)
 {
-	const struct symbol *label = operand_symbol(lowering, operand);
-
-	if (!label || label->kind != SYMBOL_LABEL)
-		fail_statement(lowering, "its target is not a label");
-
 	struct slot *slot = symbol_slot(lowering->instance, label);
 
 	if (!slot->label)
@@ -15,12 +10,21 @@ static struct block *label_block(struct lowering *lowering, const struct operand
 	return slot->label;
 }
 
+static struct block *target_block(struct lowering *lowering, const struct operand *operand)
+{
+	const struct symbol *label = operand_symbol(lowering, operand);
+
+	if (!label || label->kind != SYMBOL_LABEL)
+		fail_statement(lowering, "its target is not a label");
+	return block_of_label(lowering, label);
+}
+
 void lower_branch(struct lowering *lowering)
 {
 	take_modifier(lowering, "uni");
 	expect_operands(lowering, 1, 1);
 
-	struct block *target = label_block(lowering, operand_at(lowering, 0));
+	struct block *target = target_block(lowering, operand_at(lowering, 0));
 	struct block *next = block_create(lowering->kernel);
 
 	if (lowering->guard)
@@ -46,7 +50,7 @@ void lower_indexed_branch(struct lowering *lowering)
 
 	for (uint32_t i = 0; i < list->targets.count; i++)
 		targets[i] =
-			label_block(lowering, &(struct operand){ .name = list->targets.items[i] });
+			target_block(lowering, &(struct operand){ .name = list->targets.items[i] });
 	build_switch(lowering->builder, read_at(lowering, 0, TYPE_U32), targets,
 		     list->targets.count);
 	start_block(lowering, NULL);

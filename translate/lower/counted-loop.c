@@ -11,9 +11,7 @@ struct value *counted_loop_open(struct lowering *lowering, struct counted_loop *
 	loop->header = block_create(lowering->kernel);
 	loop->exit = block_create(lowering->kernel);
 	build_set(builder, loop->counter, build_constant(builder, TYPE_U32, 0));
-	build_jump(builder, loop->header);
-
-	start_block(lowering, loop->header);
+	continue_in(lowering, loop->header);
 	build_branch(
 		builder,
 		COMPUTE(builder, DO(setp, lt), TYPE_U32, build_get(builder, loop->counter), count),

@@ -202,8 +202,7 @@ static struct value *lower_parameter_buffer(struct lowering *lowering,
 
 	store_shape(builder, launch, arguments);
 	build_set(builder, buffer, parameters_of(builder, launch));
-	build_jump(builder, done);
-	start_block(lowering, done);
+	continue_in(lowering, done);
 	return build_get(builder, buffer);
 }
 
@@ -236,8 +235,7 @@ static struct value *queue_transfer(struct lowering *lowering, enum child_task t
 			    build_zero_resize(builder, arguments[i], 64));
 	submit_child(lowering, launch, stream);
 	build_set(builder, status, word(lowering, STATUS_SUCCESS));
-	build_jump(builder, done);
-	start_block(lowering, done);
+	continue_in(lowering, done);
 	return build_get(builder, status);
 }
 

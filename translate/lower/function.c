@@ -1,10 +1,15 @@
 /* A kernel's body, and the bodies of the functions inlined into it. */
 #include "translate/lower/subroutine.h"
 
-struct block *start_block(struct lowering *lowering, struct block *block)
+void start_block(struct lowering *lowering, struct block *block)
 {
 	lowering->builder->block = block ? block : block_create(lowering->kernel);
-	return lowering->builder->block;
+}
+
+void continue_in(struct lowering *lowering, struct block *block)
+{
+	build_jump(lowering->builder, block);
+	start_block(lowering, block);
 }
 
 struct instance *instance_create(struct lowering *lowering, const struct symbol *function)
@@ -50,8 +55,7 @@ void lower_instance(struct lowering *lowering, struct instance *instance)
 		lower_statement(lowering, &instance->body->statements.items[i]);
 
 	if (instance->exit) {
-		build_jump(builder, instance->exit);
-		start_block(lowering, instance->exit);
+		continue_in(lowering, instance->exit);
 		builder->line = call->line;
 		fetch_addressed_results(lowering);
 		if (first_top)
@@ -66,9 +70,7 @@ void lower_instance(struct lowering *lowering, struct instance *instance)
 
 static void place_thread_variables(struct lowering *lowering)
 {
-	const symbol_list *variables = &lowering->module->thread_variables;
-
-	FOR_EACH (variable, variables)
+	FOR_EACH (variable, &lowering->module->thread_variables)
 		if (is_variable_in(variable, SPACE_LOCAL))
 			lowering->module_slots[variable->index].frame_offset =
 				extend_frame(lowering, lowering->root, variable);

@@ -77,14 +77,13 @@ static uint64_t count_call(struct census *census, const struct symbol *function,
 		return callee->inlined_size;
 	callee->inlined_size = 1; /* a recursive call makes no copy */
 	census->plain_size += size;
-	for (uint32_t i = 0; i < body->statements.count; i++) {
-		const struct statement *statement = &body->statements.items[i];
-		const struct symbol *called = find_called(census->lowering, statement);
+	FOR_EACH (statement, &body->statements) {
+		const struct symbol *called = find_called(census->lowering, &statement);
 
 		census->has_pointer_calls |= is_variable_in(called, SPACE_REG);
 		size += has_body(called) ? count_call(census, called, depth + 1) : 0;
 		if (size > STATEMENT_LIMIT && !census->excess_line)
-			census->excess_line = statement->line;
+			census->excess_line = statement.line;
 		size = MIN(size, STATEMENT_LIMIT + 1);
 	}
 	callee->inlined_size = size;

@@ -108,8 +108,11 @@ void lower_kernel(struct kernel *kernel, const struct ptx_module *module,
 struct instance *instance_create(struct lowering *lowering, const struct symbol *function);
 void lower_instance(struct lowering *lowering, struct instance *instance);
 
-/* Go on in a new block, which is returned, after the current one has ended. */
-struct block *start_block(struct lowering *lowering, struct block *block);
+/* Go on in BLOCK, or in a new one if that is NULL, after the current one has ended. */
+void start_block(struct lowering *lowering, struct block *block);
+
+/* End the current block with a jump to BLOCK, and go on there. */
+void continue_in(struct lowering *lowering, struct block *block);
 
 /* inlining.c */
 void plan_inlining(struct lowering *lowering, const struct symbol *kernel);
@@ -119,7 +122,7 @@ bool is_worth_inlining(struct lowering *lowering, const struct symbol *function)
 /* statement.c */
 void lower_statement(struct lowering *lowering, const struct statement *statement);
 _Noreturn void fail_unsupported(struct lowering *lowering);
-_Noreturn void fail_statement(struct lowering *lowering, const char *cause);
+_Noreturn void fail_statement(struct lowering *lowering, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *take_modifier(struct lowering *lowering, const char *choices);
 const char *need_modifier(struct lowering *lowering, const char *choices);
 
@@ -243,7 +246,10 @@ struct value *build_store(struct builder *builder, struct address address, struc
 bool lower_builtin_call(struct lowering *lowering, const struct symbol *function,
 			const operand_list *results, const operand_list *arguments);
 
-/* control.c. The thread reports the fault and ends, and so does the current block. */
+/* control.c */
+struct block *block_of_label(struct lowering *lowering, const struct symbol *label);
+
+/* The thread reports the fault and ends, and so does the current block. */
 void build_fault(struct lowering *lowering, enum device_fault fault);
 
 /* One for each family of instructions: see the table in statement.c. */

@@ -9,7 +9,7 @@ void expect_operands(struct lowering *lowering, uint32_t least, uint32_t most)
 	uint32_t count = lowering->statement->operands.count;
 
 	if (count < least || count > most)
-		fail_statement(lowering, count < least ? "too few operands" : "too many operands");
+		fail_statement(lowering, "too %s operands", count < least ? "few" : "many");
 }
 
 const struct operand *operand_at(struct lowering *lowering, uint32_t index)
@@ -24,8 +24,7 @@ const struct operand *operand_elements(struct lowering *lowering, const struct o
 	if (operand->kind == OPERAND_VECTOR && operand->items.count == count)
 		return operand->items.items;
 	if (operand->kind == OPERAND_VECTOR || count != 1)
-		fail_statement(lowering, translation_printf(lowering->translation,
-							    "expected a vector of %u", count));
+		fail_statement(lowering, "expected a vector of %u", count);
 	return operand;
 }
 
@@ -81,9 +80,7 @@ static struct ir_register *find_register(struct lowering *lowering, const struct
 static _Noreturn void fail_operand(struct lowering *lowering, const struct operand *operand,
 				   const char *cause)
 {
-	fail_statement(lowering,
-		       translation_printf(lowering->translation, "%.200s %s",
-					  operand->name ? operand->name : "an operand", cause));
+	fail_statement(lowering, "%.200s %s", operand->name ? operand->name : "an operand", cause);
 }
 
 /* A name that is no register: an address, or a special register. */

@@ -18,9 +18,7 @@ struct ir_register *parameter_word(struct lowering *lowering, struct instance *i
 	uint64_t count = divide_up(symbol->variable.size, 4);
 
 	if (word >= count || symbol->variable.size > PARAMETER_LIMIT)
-		fail_statement(lowering,
-			       translation_printf(lowering->translation, "this reaches outside %s",
-						  symbol->name));
+		fail_statement(lowering, "this reaches outside %s", symbol->name);
 	if (!slot->words)
 		slot->words = NEW_ARRAY(lowering->translation, struct ir_register *, count);
 	if (!slot->words[word])
@@ -164,8 +162,6 @@ void place_addressed_parameters(struct lowering *lowering)
 
 void fetch_addressed_results(struct lowering *lowering)
 {
-	const symbol_list *results = &lowering->instance->function->function.results;
-
-	FOR_EACH (result, results)
+	FOR_EACH (result, &lowering->instance->function->function.results)
 		reload_parameter(lowering, result);
 }

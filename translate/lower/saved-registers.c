@@ -109,9 +109,7 @@ static void save_register(struct lowering *lowering, const struct call_site *sit
 /* These belong to the thread, and not to one call. */
 static bool outlasts_calls(const struct lowering *lowering, const struct ir_register *reg)
 {
-	const register_list *carriers = &lowering->carriers[reg->type];
-
-	FOR_EACH (carrier, carriers)
+	FOR_EACH (carrier, &lowering->carriers[reg->type])
 		if (carrier == reg)
 			return true;
 	return reg->is_in_module || reg == lowering->stack.frame || reg == lowering->stack.top ||
@@ -122,12 +120,9 @@ static bool outlasts_calls(const struct lowering *lowering, const struct ir_regi
 static uint64_t save_registers_of_size(struct lowering *lowering, const struct call_site *site,
 				       const uint64_t *live, uint32_t bytes, uint64_t offset)
 {
-	const struct kernel *kernel = lowering->kernel;
+	FOR_EACH (reg, &lowering->kernel->registers) {
 
-	for (uint32_t id = 0; id < kernel->registers.count; id++) {
-		struct ir_register *reg = kernel->registers.items[id];
-
-		if (!(live[id / 64] >> id % 64 & 1) || outlasts_calls(lowering, reg) ||
+		if (!(live[reg->id / 64] >> reg->id % 64 & 1) || outlasts_calls(lowering, reg) ||
 		    MAX(type_bytes(reg->type), sizeof(uint32_t)) != bytes)
 			continue;
 		save_register(lowering, site, reg, offset);
@@ -144,10 +139,9 @@ static void clear_unset_registers(struct lowering *lowering, const struct livene
 	const uint64_t *live = live_into(liveness, entry);
 	struct builder builder = builder_before(kernel, entry->first);
 
-	for (uint32_t id = 0; id < kernel->registers.count; id++) {
-		struct ir_register *reg = kernel->registers.items[id];
+	FOR_EACH (reg, &kernel->registers) {
 
-		if ((live[id / 64] >> id % 64 & 1) && !outlasts_calls(lowering, reg))
+		if ((live[reg->id / 64] >> reg->id % 64 & 1) && !outlasts_calls(lowering, reg))
 			build_set(&builder, reg, build_constant(&builder, reg->type, 0));
 	}
 }
@@ -158,13 +152,12 @@ void save_live_registers(struct lowering *lowering, const call_site_list *calls,
 	struct liveness liveness = find_liveness(lowering->kernel, calls, first_block);
 
 	clear_unset_registers(lowering, &liveness);
-	for (uint32_t i = 0; i < calls->count; i++) {
-		const struct call_site *site = &calls->items[i];
-		const uint64_t *live = live_into(&liveness, site->restoring);
-		uint64_t end = site->frame_end;
+	FOR_EACH (site, calls) {
+		const uint64_t *live = live_into(&liveness, site.restoring);
+		uint64_t end = site.frame_end;
 
-		end = save_registers_of_size(lowering, site, live, sizeof(uint64_t), end);
-		end = save_registers_of_size(lowering, site, live, sizeof(uint32_t), end);
-		site->stack_step->bits = end;
+		end = save_registers_of_size(lowering, &site, live, sizeof(uint64_t), end);
+		end = save_registers_of_size(lowering, &site, live, sizeof(uint32_t), end);
+		site.stack_step->bits = end;
 	}
 }

@@ -35,8 +35,7 @@ static void fault_if(struct lowering *lowering, struct value *overflows)
 	build_branch(lowering->builder, overflows, overflow, fits);
 	start_block(lowering, overflow);
 	build_fault(lowering, FAULT_STACK_OVERFLOW);
-	build_jump(lowering->builder, fits);
-	start_block(lowering, fits);
+	continue_in(lowering, fits);
 }
 
 static struct value *past_running_frame(struct lowering *lowering, struct value *bytes)

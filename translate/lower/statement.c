@@ -1,4 +1,6 @@
 /* One statement: its guard, and the choice of who lowers it. */
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,8 +118,14 @@ void fail_unsupported(struct lowering *lowering)
 		"the instruction %.200s is not supported", lowering->statement->opcode);
 }
 
-void fail_statement(struct lowering *lowering, const char *cause)
+void fail_statement(struct lowering *lowering, const char *format, ...)
 {
+	char cause[sizeof lowering->translation->scope.error->text];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof cause, format, arguments);
+	va_end(arguments);
 	fail_at(lowering->translation, lowering->statement->line, "%.200s: %s",
 		lowering->statement->opcode, cause);
 }
@@ -204,16 +212,6 @@ static int compare_family(const void *name, const void *family)
 	return strcmp(name, ((const struct family *)family)->name);
 }
 
-static void lower_label(struct lowering *lowering, const struct symbol *label)
-{
-	struct slot *slot = symbol_slot(lowering->instance, label);
-
-	if (!slot->label)
-		slot->label = block_create(lowering->kernel);
-	build_jump(lowering->builder, slot->label);
-	start_block(lowering, slot->label);
-}
-
 void lower_statement(struct lowering *lowering, const struct statement *statement)
 {
 	static const struct family from_table = { "", lower_compute, GUARD_BY_SELECT };
@@ -222,7 +220,7 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 	lowering->statement = statement;
 	lowering->builder->line = statement->line;
 	if (statement->label) {
-		lower_label(lowering, statement->label);
+		continue_in(lowering, block_of_label(lowering, statement->label));
 		return;
 	}
 
@@ -255,7 +253,6 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 
 	lowering->guard = NULL;
 	if (after) {
-		build_jump(lowering->builder, after);
-		start_block(lowering, after);
+		continue_in(lowering, after);
 	}
 }

@@ -150,8 +150,7 @@ void call_subroutine(struct lowering *lowering, struct instance *proxy)
 			  site.stack_step));
 
 	site.restoring = block_create(lowering->kernel);
-	build_jump(builder, site.restoring);
-	start_block(lowering, site.restoring);
+	continue_in(lowering, site.restoring);
 	carry_results(lowering, proxy, false);
 	APPEND(lowering->translation, caller ? &caller->calls : &lowering->root_calls, site);
 }
@@ -165,8 +164,7 @@ static void lower_subroutine(struct lowering *lowering, struct subroutine *subro
 	instance->exit = block_create(lowering->kernel);
 	lowering->statement = subroutine->first_call;
 	start_block(lowering, subroutine->entry);
-	build_jump(lowering->builder, body);
-	start_block(lowering, body);
+	continue_in(lowering, body);
 	carry_arguments(lowering, instance, subroutine->call_number, false);
 	lower_instance(lowering, instance);
 	carry_results(lowering, instance, true);

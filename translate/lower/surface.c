@@ -1,6 +1,7 @@
 /* suld and sust: a check of the coordinates, then an ordinary access. An x counts bytes. */
 #include <string.h>
 
+#include "translate/lower/compute.h"
 #include "translate/lower/descriptor.h"
 
 struct surface_access {
@@ -128,14 +129,6 @@ static struct block *enter_surface(struct lowering *lowering, struct surface_acc
 	return after;
 }
 
-static struct address element_address(struct builder *builder, const struct surface_access *access,
-				      struct value *first, uint32_t element)
-{
-	return (struct address){ SPACE_GLOBAL,
-				 build_with_constant(builder, DO(add), TYPE_U64, first,
-						     element * type_bytes(access->type)) };
-}
-
 void lower_surface_load(struct lowering *lowering)
 {
 	struct builder *builder = lowering->builder;
@@ -148,14 +141,14 @@ void lower_surface_load(struct lowering *lowering)
 			      build_constant(builder, access.type, 0));
 
 	struct block *after = enter_surface(lowering, &access);
-	struct value *first = find_address(builder, &access);
+	struct address first = { SPACE_GLOBAL, find_address(builder, &access) };
 
 	for (uint32_t i = 0; i < access.count; i++)
 		write_operand(lowering, &targets[i], access.type,
-			      build_load(builder, element_address(builder, &access, first, i),
+			      build_load(builder,
+					 address_after(builder, first, i * type_bytes(access.type)),
 					 access.type));
-	build_jump(builder, after);
-	start_block(lowering, after);
+	continue_in(lowering, after);
 }
 
 void lower_surface_store(struct lowering *lowering)
@@ -165,11 +158,10 @@ void lower_surface_store(struct lowering *lowering)
 	const struct operand *sources =
 		operand_elements(lowering, operand_at(lowering, 1), access.count);
 	struct block *after = enter_surface(lowering, &access);
-	struct value *first = find_address(builder, &access);
+	struct address first = { SPACE_GLOBAL, find_address(builder, &access) };
 
 	for (uint32_t i = 0; i < access.count; i++)
-		build_store(builder, element_address(builder, &access, first, i),
+		build_store(builder, address_after(builder, first, i * type_bytes(access.type)),
 			    read_operand(lowering, &sources[i], access.type));
-	build_jump(builder, after);
-	start_block(lowering, after);
+	continue_in(lowering, after);
 }

@@ -251,17 +251,17 @@ static struct value *load_unblended(const struct fetch *fetch, struct value *tex
 }
 
 /* A loop whose counter starts at 0, and whose body runs at least once. */
-struct counted_loop {
+struct texel_loop {
 	struct ir_register *counter;
 	struct block *body;
 	struct value *count;
 };
 
-static struct counted_loop open_loop(const struct fetch *fetch)
+static struct texel_loop open_loop(const struct fetch *fetch)
 {
 	struct kernel *kernel = fetch->lowering->kernel;
-	struct counted_loop loop = { .counter = register_create(kernel, TYPE_U32),
-				     .body = block_create(kernel) };
+	struct texel_loop loop = { .counter = register_create(kernel, TYPE_U32),
+				   .body = block_create(kernel) };
 
 	build_set(fetch->builder, loop.counter, number(fetch, 0));
 	build_jump(fetch->builder, loop.body);
@@ -270,8 +270,7 @@ static struct counted_loop open_loop(const struct fetch *fetch)
 	return loop;
 }
 
-static void close_loop(const struct fetch *fetch, const struct counted_loop *loop,
-		       struct value *end)
+static void close_loop(const struct fetch *fetch, const struct texel_loop *loop, struct value *end)
 {
 	struct builder *builder = fetch->builder;
 	struct block *after = block_create(fetch->lowering->kernel);
@@ -294,7 +293,7 @@ static void blend_level(const struct fetch *fetch, struct value *index, struct v
 					   1u << fetch->axis_count);
 	find_positions(fetch, &level);
 
-	struct counted_loop corners = open_loop(fetch);
+	struct texel_loop corners = open_loop(fetch);
 	struct value *texel = place_corner(fetch, &level, corners.count);
 	struct value *weight = weigh_corner(fetch, &level, corners.count, level_weight);
 
@@ -327,7 +326,7 @@ static void blend_levels(const struct fetch *fetch, struct value *wanted)
 	struct value *level_count = build_with_constant(
 		builder, DO(add), TYPE_U32,
 		build_with_constant(builder, DO(min), TYPE_U32, fraction, 1), 1);
-	struct counted_loop levels = open_loop(fetch);
+	struct texel_loop levels = open_loop(fetch);
 
 	blend_level(fetch, COMPUTE(builder, DO(add), TYPE_U32, lower, levels.count),
 		    COMPUTE(builder, DO(_texture_share), TYPE_S32, number(fetch, WHOLE_WEIGHT),

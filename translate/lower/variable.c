@@ -147,9 +147,7 @@ struct address symbol_address(struct lowering *lowering, const struct symbol *sy
 	if (variable->space == SPACE_SHARED)
 		return constant_address(lowering, SPACE_SHARED, shared_offset(lowering, symbol));
 	if (!symbol->is_defined)
-		fail_statement(lowering, translation_printf(lowering->translation,
-							    "%s is not defined in this module",
-							    symbol->name));
+		fail_statement(lowering, "%s is not defined in this module", symbol->name);
 	if (symbol->in_module && variable->space == SPACE_LOCAL)
 		return constant_address(lowering, SPACE_LOCAL,
 					lowering->module_slots[symbol->index].frame_offset);
@@ -170,19 +168,13 @@ struct address symbol_address(struct lowering *lowering, const struct symbol *sy
 		};
 	if (is_kernel_parameter(lowering, symbol))
 		return constant_address(lowering, SPACE_PARAM, variable->offset);
-	fail_statement(lowering,
-		       translation_printf(lowering->translation,
-					  "the address of %s cannot be taken", symbol->name));
+	fail_statement(lowering, "the address of %s cannot be taken", symbol->name);
 }
 
 struct value *space_window(struct lowering *lowering, enum space space)
 {
-	if (space == SPACE_SHARED)
-		return build_special(lowering->builder, SPECIAL_SHARED_WINDOW);
-	if (space == SPACE_LOCAL)
-		return build_special(lowering->builder, SPECIAL_LOCAL_WINDOW);
-	if (space == SPACE_PARAM)
-		return build_special(lowering->builder, SPECIAL_PARAM_WINDOW);
+	if (space >= SPACE_SHARED && space <= SPACE_PARAM)
+		return build_special(lowering->builder, window_of(space));
 	return build_constant(lowering->builder, TYPE_U64, 0);
 }
 

@@ -77,18 +77,17 @@ static void plan_streaming(const struct kernel *kernel)
 	FOR_EACH_BLOCK (block, kernel)
 		if (block->last->op == OP_YIELD)
 			return;
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->op == OP_LOAD)
-				APPEND(kernel->translation, &loads, value);
-			if (value->op != OP_STORE || !value->plan.prefetches || block->loop ||
-			    loads.count > STREAMING_LOAD_LIMIT)
-				continue;
-			value->plan.streams = true;
-			FOR_EACH (load, &loads)
-				value->plan.streams &=
-					!is_same_array(value->operands[0], load->operands[0]);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (value->op == OP_LOAD)
+			APPEND(kernel->translation, &loads, value);
+		if (value->op != OP_STORE || !value->plan.prefetches || value->block->loop ||
+		    loads.count > STREAMING_LOAD_LIMIT)
+			continue;
+		value->plan.streams = true;
+		FOR_EACH (load, &loads)
+			value->plan.streams &=
+				!is_same_array(value->operands[0], load->operands[0]);
+	}
 }
 
 /* Indexes that are clamped, wrapped or split into rows still count up in most groups. */
@@ -96,19 +95,17 @@ static void find_likely_runs(const struct kernel *kernel)
 {
 	bool *is_irregular = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->op == OP_LOAD || value->op == OP_STORE)
-				value->plan.is_often_run = value->access.space == SPACE_GLOBAL &&
-							   value->access.count == 1 &&
-							   !is_irregular[value->operands[0]->id];
-			if (value->shape.kind == SHAPE_UNIFORM)
-				continue;
-			is_irregular[value->id] =
-				value->op != OP_PHI && value_effect(value) != EFFECT_NONE;
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				is_irregular[value->id] |= is_irregular[value->operands[i]->id];
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (value->op == OP_LOAD || value->op == OP_STORE)
+			value->plan.is_often_run = value->access.space == SPACE_GLOBAL &&
+						   value->access.count == 1 &&
+						   !is_irregular[value->operands[0]->id];
+		if (value->shape.kind == SHAPE_UNIFORM)
+			continue;
+		is_irregular[value->id] = value->op != OP_PHI && value_effect(value) != EFFECT_NONE;
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			is_irregular[value->id] |= is_irregular[value->operands[i]->id];
+	}
 }
 
 void find_access_hints(struct kernel *kernel)

@@ -61,22 +61,20 @@ void find_arrays(struct kernel *kernel)
 	for (bool changed = true; changed;) {
 		changed = false;
 		translation_spend(kernel->translation, kernel->value_count);
-		FOR_EACH_BLOCK (block, kernel)
-			FOR_EACH_INSTRUCTION (value, block) {
-				uint32_t array = merge(value->array, compute_array(value));
+		FOR_EACH_VALUE (value, kernel) {
+			uint32_t array = merge(value->array, compute_array(value));
 
-				changed |= array != value->array;
-				value->array = array;
-			}
+			changed |= array != value->array;
+			value->array = array;
+		}
 	}
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!accesses_memory(value))
-				continue;
+	FOR_EACH_VALUE (value, kernel) {
+		if (!accesses_memory(value))
+			continue;
 
-			uint32_t array = pointed_array(value->operands[0]);
+		uint32_t array = pointed_array(value->operands[0]);
 
-			value->access.array = array ? array : ARRAY_UNKNOWN;
-		}
+		value->access.array = array ? array : ARRAY_UNKNOWN;
+	}
 }

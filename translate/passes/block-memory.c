@@ -49,17 +49,16 @@ static uint8_t choose_granule(const struct kernel *kernel)
 {
 	uint8_t granule = sizeof(uint32_t);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			bool takes_pointers =
-				value->op == OP_SERVICE ||
-				(accesses_memory(value) && value->access.space == SPACE_GENERIC);
+	FOR_EACH_VALUE (value, kernel) {
+		bool takes_pointers =
+			value->op == OP_SERVICE ||
+			(accesses_memory(value) && value->access.space == SPACE_GENERIC);
 
-			if (takes_pointers && kernel->specials[SPECIAL_LOCAL_WINDOW])
-				return 0;
-			if (accesses_memory(value) && value->access.space == SPACE_LOCAL)
-				granule = MAX(granule, type_bytes(value->type));
-		}
+		if (takes_pointers && kernel->specials[SPECIAL_LOCAL_WINDOW])
+			return 0;
+		if (accesses_memory(value) && value->access.space == SPACE_LOCAL)
+			granule = MAX(granule, type_bytes(value->type));
+	}
 	return kernel->lanes > 1 && !kernel->is_interpreted ? granule : 0;
 }
 
@@ -128,11 +127,10 @@ void place_block_memory(struct kernel *kernel)
 	struct builder entry = builder_before(kernel, kernel->blocks.items[0]->first);
 	struct value *frame = kernel->is_interpreted ? frame_offset(&entry) : NULL;
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			struct builder builder = builder_before(kernel, value);
+	FOR_EACH_VALUE (value, kernel) {
+		struct builder builder = builder_before(kernel, value);
 
-			if (accesses_memory(value))
-				place_access(&builder, value, granule, frame);
-		}
+		if (accesses_memory(value))
+			place_access(&builder, value, granule, frame);
+	}
 }

@@ -38,13 +38,12 @@ static const uint8_t *find_sources(const struct kernel *kernel)
 {
 	uint8_t *sources = NEW_ARRAY(kernel->translation, uint8_t, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->op == OP_ATOMIC)
-				sources[value->id] = FROM_BLOCK | FROM_THREAD;
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				sources[value->id] |= sources_of(sources, value->operands[i]);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (value->op == OP_ATOMIC)
+			sources[value->id] = FROM_BLOCK | FROM_THREAD;
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			sources[value->id] |= sources_of(sources, value->operands[i]);
+	}
 	return sources;
 }
 
@@ -86,14 +85,12 @@ void find_races_between_blocks(const struct kernel *kernel, bool *may_race)
 	if (!kernel->specials[SPECIAL_BLOCK_X] && !kernel->specials[SPECIAL_BLOCK_Y] &&
 	    !kernel->specials[SPECIAL_BLOCK_Z])
 		return;
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if ((kernel->flags & KERNEL_SPINS) ||
-			    (value->op == OP_FENCE && value->bits))
-				return;
-			if (is_in_named_array(value))
-				APPEND(kernel->translation, &accesses, value);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if ((kernel->flags & KERNEL_SPINS) || (value->op == OP_FENCE && value->bits))
+			return;
+		if (is_in_named_array(value))
+			APPEND(kernel->translation, &accesses, value);
+	}
 	FOR_EACH (access, &accesses) {
 		const struct value *address = access->operands[0];
 		const struct value **known =

@@ -13,14 +13,13 @@ static bool *find_merged_values(const struct kernel *kernel)
 {
 	bool *is_merged = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->op == OP_PHI && is_loop_header(block))
-				continue;
-			is_merged[value->id] = value->op == OP_PHI && block->is_waiting;
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				is_merged[value->id] |= is_merged[value->operands[i]->id];
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (value->op == OP_PHI && is_loop_header(value->block))
+			continue;
+		is_merged[value->id] = value->op == OP_PHI && value->block->is_waiting;
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			is_merged[value->id] |= is_merged[value->operands[i]->id];
+	}
 	return is_merged;
 }
 
@@ -28,7 +27,7 @@ static void disguise_start(struct kernel *kernel, struct value *phi)
 {
 	struct builder builder = builder_before(kernel, phi->block->predecessors.items[0]->last);
 	struct value *zero = build_special(&builder, SPECIAL_HIDDEN_ZERO);
-	enum type type = phi->type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(phi->type));
+	enum type type = type_plain(phi->type);
 
 	if (type == TYPE_PRED)
 		zero = build_with_constant(&builder, DO(setp, ne), TYPE_U32, zero, 0);

@@ -6,12 +6,11 @@ void remove_dead_code(struct kernel *kernel)
 	bool *needed = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 	value_list stack = { 0 };
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			needed[value->id] = value_effect(value) == EFFECT_WRITES;
-			if (needed[value->id])
-				APPEND(kernel->translation, &stack, value);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		needed[value->id] = value_effect(value) == EFFECT_WRITES;
+		if (needed[value->id])
+			APPEND(kernel->translation, &stack, value);
+	}
 
 	while (stack.count) {
 		const struct value *value = stack.items[--stack.count];
@@ -23,10 +22,9 @@ void remove_dead_code(struct kernel *kernel)
 		}
 	}
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			if (!needed[value->id])
-				value_remove(value);
+	FOR_EACH_VALUE (value, kernel)
+		if (!needed[value->id])
+			value_remove(value);
 	for (enum special special = 0; special < SPECIAL_COUNT; special++)
 		if (kernel->specials[special] && !needed[kernel->specials[special]->id])
 			kernel->specials[special] = NULL;

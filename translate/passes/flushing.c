@@ -54,12 +54,10 @@ bool suits_flushing_mode(const struct kernel *kernel)
 {
 	bool gains = false;
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!is_right_in_mode(value))
-				return false;
-			gains |=
-				value->flushes && value->operation->in_flushing_mode == MODE_IS_FTZ;
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (!is_right_in_mode(value))
+			return false;
+		gains |= value->flushes && value->operation->in_flushing_mode == MODE_IS_FTZ;
+	}
 	return gains;
 }

@@ -22,11 +22,6 @@ static bool is_small(int64_t bytes)
 	return bytes > -BYTE_LIMIT && bytes < BYTE_LIMIT;
 }
 
-static int64_t signed_bits(const struct value *constant)
-{
-	return (int64_t)type_extend(type_signed(type_bits(constant->type)), constant->bits);
-}
-
 static int64_t stride_of(const int64_t *strides, const struct value *value)
 {
 	if (value->op == OP_SPECIAL)
@@ -119,12 +114,11 @@ struct footprints footprints_start(const struct kernel *kernel, uint32_t threads
 		.threads = threads,
 	};
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			footprints.strides[value->id] = compute_stride(&footprints, value);
-			footprints.warps[value->id] = compute_warp(&footprints, value);
-			footprints.has_fence |= value->op == OP_FENCE;
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		footprints.strides[value->id] = compute_stride(&footprints, value);
+		footprints.warps[value->id] = compute_warp(&footprints, value);
+		footprints.has_fence |= value->op == OP_FENCE;
+	}
 	return footprints;
 }
 
@@ -281,13 +275,11 @@ static bool order_matters(const struct footprint *left, const struct footprint *
 bool footprints_meet(const struct footprints *footprints, const footprint_list *list,
 		     const struct footprint *access)
 {
-	for (uint32_t i = 0; i < list->count; i++) {
-		const struct footprint *other = &list->items[i];
-
-		if (!order_matters(other, access) || !may_overlap(footprints, other, access))
+	FOR_EACH (other, list) {
+		if (!order_matters(&other, access) || !may_overlap(footprints, &other, access))
 			continue;
 
-		struct footprint both = unite(*other, access);
+		struct footprint both = unite(other, access);
 
 		if (!is_private(footprints, &both))
 			return true;

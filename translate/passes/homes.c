@@ -82,12 +82,11 @@ static void move_invariants_to_prologue(struct kernel *kernel)
 {
 	bool *invariant = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			invariant[value->id] = value_effect(value) == EFFECT_NONE;
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				invariant[value->id] &= is_invariant(value->operands[i], invariant);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		invariant[value->id] = value_effect(value) == EFFECT_NONE;
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			invariant[value->id] &= is_invariant(value->operands[i], invariant);
+	}
 
 	/* Backwards, so that each takes its operands along. */
 	for (uint32_t i = kernel->blocks.count; i--;)

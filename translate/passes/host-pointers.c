@@ -85,17 +85,16 @@ static enum source *find_sources(struct kernel *kernel)
 	for (bool changed = true; changed;) {
 		changed = false;
 		translation_spend(kernel->translation, kernel->value_count);
-		FOR_EACH_BLOCK (block, kernel)
-			FOR_EACH_INSTRUCTION (value, block) {
-				bool is_loaded = comes_from_memory(value, is_from_memory);
-				enum source source;
+		FOR_EACH_VALUE (value, kernel) {
+			bool is_loaded = comes_from_memory(value, is_from_memory);
+			enum source source;
 
-				changed |= is_loaded != is_from_memory[value->id];
-				is_from_memory[value->id] = is_loaded;
-				source = compute_source(sources, is_from_memory, value);
-				changed |= source != sources[value->id];
-				sources[value->id] = source;
-			}
+			changed |= is_loaded != is_from_memory[value->id];
+			is_from_memory[value->id] = is_loaded;
+			source = compute_source(sources, is_from_memory, value);
+			changed |= source != sources[value->id];
+			sources[value->id] = source;
+		}
 	}
 	return sources;
 }
@@ -118,13 +117,12 @@ void redirect_host_pointers(struct kernel *kernel)
 {
 	const enum source *sources = find_sources(kernel);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!may_reach_host(value))
-				continue;
-			if (source_of(sources, value->operands[0]) != SOURCE_LAUNCH)
-				kernel->flags |= KERNEL_FOLLOWS_POINTERS;
-			if (kernel->strategy.adaptations & ADAPT_HOST_POINTERS)
-				redirect(kernel, value);
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (!may_reach_host(value))
+			continue;
+		if (source_of(sources, value->operands[0]) != SOURCE_LAUNCH)
+			kernel->flags |= KERNEL_FOLLOWS_POINTERS;
+		if (kernel->strategy.adaptations & ADAPT_HOST_POINTERS)
+			redirect(kernel, value);
+	}
 }

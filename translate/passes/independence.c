@@ -10,22 +10,9 @@ static struct block *wait_before(struct kernel *kernel, struct block *block, str
 				 struct value *members)
 {
 	struct builder builder = { kernel, block, NULL, value->line };
-	struct block *rest = block_create(kernel);
-
-	/* Only the ends of the list are mended here; the caller visits each value in turn. */
-	rest->first = value;
-	rest->last = block->last;
-	rest->successors[0] = block->successors[0];
-	rest->successors[1] = block->successors[1];
-	rest->successor_count = block->successor_count;
-	block->last = value->previous;
-	*(value->previous ? &value->previous->next : &block->first) = NULL;
-	value->previous = NULL;
-	value->block = rest;
+	struct block *rest = block_cut(kernel, block, value);
 
 	build(&builder, OP_WARP_WAIT, TYPE_NONE, OPERANDS(members));
-	block->successors[0] = rest;
-	block->successor_count = 1;
 	return rest;
 }
 
@@ -76,14 +63,13 @@ static bool *find_timeless(struct kernel *kernel)
 {
 	bool *timeless = NEW_ARRAY(kernel->translation, bool, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			timeless[value->id] = value_effect(value) == EFFECT_NONE &&
-					      !(value->operation && value->operation->by_lane);
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				timeless[value->id] &= !value->operands[i]->block ||
-						       timeless[value->operands[i]->id];
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		timeless[value->id] = value_effect(value) == EFFECT_NONE &&
+				      !(value->operation && value->operation->by_lane);
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			timeless[value->id] &=
+				!value->operands[i]->block || timeless[value->operands[i]->id];
+	}
 	return timeless;
 }
 
@@ -96,23 +82,22 @@ void keep_values_by_lane(struct kernel *kernel)
 	const bool *timeless = find_timeless(kernel);
 	struct value **kept = NEW_ARRAY(kernel->translation, struct value *, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (user, block)
-			for (uint32_t i = 0; user->op != OP_KEEP && i < user->operand_count; i++) {
-				struct value *value = user->operands[i];
-				const struct block *where =
-					user->op == OP_PHI ? block->predecessors.items[i] : block;
+	FOR_EACH_VALUE (user, kernel)
+		for (uint32_t i = 0; user->op != OP_KEEP && i < user->operand_count; i++) {
+			struct value *value = user->operands[i];
+			const struct block *where = user->op == OP_PHI
+							    ? user->block->predecessors.items[i]
+							    : user->block;
 
-				if (!value->block || value->block == where || value->op == OP_PHI ||
-				    timeless[value->id])
-					continue;
-				if (!kept[value->id]) {
-					struct builder builder =
-						builder_before(kernel, value->next);
+			if (!value->block || value->block == where || value->op == OP_PHI ||
+			    timeless[value->id])
+				continue;
+			if (!kept[value->id]) {
+				struct builder builder = builder_before(kernel, value->next);
 
-					kept[value->id] = build(&builder, OP_KEEP, value->type,
-								OPERANDS(value));
-				}
-				user->operands[i] = kept[value->id];
+				kept[value->id] =
+					build(&builder, OP_KEEP, value->type, OPERANDS(value));
 			}
+			user->operands[i] = kept[value->id];
+		}
 }

@@ -123,12 +123,12 @@ static void add_dispatch_header(struct kernel *kernel, const block_list *entries
 	for (uint32_t i = 0; i < entries->count; i++) {
 		struct block *entry = entries->items[i];
 
-		for (uint32_t j = 0; j < entry->predecessors.count; j++) {
+		FOR_EACH (predecessor, &entry->predecessors) {
 			struct builder edge = start_new_block(kernel, entry);
 
 			build_set(&edge, choice, build_constant(&edge, TYPE_U32, i));
 			build_jump(&edge, header.block);
-			block_redirect(entry->predecessors.items[j], entry, edge.block);
+			block_redirect(predecessor, entry, edge.block);
 		}
 	}
 	build_switch(&header, build_get(&header, choice), entries->items, entries->count);
@@ -150,12 +150,10 @@ static void add_preheader_and_latch(struct ordering *ordering, struct block *hea
 
 static bool has_preheader_and_latch(const struct block *header)
 {
-	const block_list *predecessors = &header->predecessors;
-
-	FOR_EACH (predecessor, predecessors)
+	FOR_EACH (predecessor, &header->predecessors)
 		if (predecessor == header || predecessor->last->op != OP_JUMP)
 			return false;
-	return predecessors->count == 2;
+	return header->predecessors.count == 2;
 }
 
 static block_list find_entries(struct ordering *ordering, const block_list *component,

@@ -98,11 +98,10 @@ static void find_races(struct pacing *pacing)
 	footprint_list *lists = NEW_ARRAY(kernel->translation, footprint_list, count);
 	value_list accesses = { 0 };
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			if (leaves_footprint(value) && !is_signal(kernel, value) &&
-			    !is_in_waiting_loop(pacing, block))
-				APPEND(kernel->translation, &accesses, value);
+	FOR_EACH_VALUE (value, kernel)
+		if (leaves_footprint(value) && !is_signal(kernel, value) &&
+		    !is_in_waiting_loop(pacing, value->block))
+			APPEND(kernel->translation, &accesses, value);
 	FOR_EACH (value, &accesses) {
 		struct footprint access = footprint_of(&footprints, value);
 
@@ -222,10 +221,7 @@ static void add_paces(const struct pacing *pacing)
 			if (!pacing->paces_before[value->id])
 				continue;
 			value->block->paces_before = paces++;
-
-			struct block *rest = yield_before(kernel, value);
-
-			APPEND(kernel->translation, &order, rest);
+			APPEND(kernel->translation, &order, yield_before(kernel, value));
 		}
 	}
 	kernel->blocks = order;

@@ -68,25 +68,23 @@ static void pack_operands(struct builder *builder, struct value *store)
 
 void pack_narrow_vectors(struct kernel *kernel)
 {
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			struct builder builder = builder_before(kernel, value);
+	FOR_EACH_VALUE (value, kernel) {
+		struct builder builder = builder_before(kernel, value);
 
-			if (value->op == OP_ELEMENT && is_narrow_vector(value->operands[0]))
-				unpack_element(&builder, value);
-			else if (value->op == OP_STORE && is_narrow_vector(value))
-				pack_operands(&builder, value);
-		}
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!is_narrow_vector(value))
-				continue;
+		if (value->op == OP_ELEMENT && is_narrow_vector(value->operands[0]))
+			unpack_element(&builder, value);
+		else if (value->op == OP_STORE && is_narrow_vector(value))
+			pack_operands(&builder, value);
+	}
+	FOR_EACH_VALUE (value, kernel) {
+		if (!is_narrow_vector(value))
+			continue;
 
-			uint8_t count = (uint8_t)word_count(value);
+		uint8_t count = (uint8_t)word_count(value);
 
-			value->type = word_type(value);
-			value->access.count = count;
-			value->known_zeros = 0;
-		}
+		value->type = word_type(value);
+		value->access.count = count;
+		value->known_zeros = 0;
+	}
 	kernel_resolve_operands(kernel);
 }

@@ -95,11 +95,9 @@ static void flatten(struct kernel *kernel, const struct loop *loop)
 	struct value *round = value_create(kernel, OP_PHI, TYPE_U32, 2);
 
 	FOR_EACH_PHI (phi, body)
-		phi->operands[1] = COMPUTE(
-			&builder, DO(selp),
-			phi->type == TYPE_PRED ? TYPE_PRED : type_unsigned(type_bits(phi->type)),
-			goes_on_if_true ? phi->operands[1] : phi,
-			goes_on_if_true ? phi : phi->operands[1], *test);
+		phi->operands[1] = COMPUTE(&builder, DO(selp), type_plain(phi->type),
+					   goes_on_if_true ? phi->operands[1] : phi,
+					   goes_on_if_true ? phi : phi->operands[1], *test);
 	value_insert(round, body, body->first);
 	round->operands[0] = build_constant(&builder, TYPE_U32, 0);
 	round->operands[1] = build_with_constant(&builder, DO(add), TYPE_U32, round, 1);

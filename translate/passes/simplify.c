@@ -273,8 +273,7 @@ static void simplify_value(struct kernel *kernel, struct value *value)
 void simplify(struct kernel *kernel)
 {
 	set_special_zeros(kernel);
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			simplify_value(kernel, value);
+	FOR_EACH_VALUE (value, kernel)
+		simplify_value(kernel, value);
 	remove_trivial_phis(kernel);
 }

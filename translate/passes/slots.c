@@ -8,9 +8,7 @@
  * used again in each block. It takes a kernel that has registers, and is not in SSA form.
  */
 #include <inttypes.h>
-#include <string.h>
 
-#include "translate/builder.h"
 #include "translate/passes/passes.h"
 
 struct value_facts {
@@ -62,28 +60,26 @@ static void forward_registers(struct kernel *kernel)
 		NEW_ARRAY(kernel->translation, struct value *, kernel->registers.count);
 	bool *is_read = NEW_ARRAY(kernel->translation, bool, kernel->registers.count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (value->op != OP_GET && value->op != OP_SET)
-				continue;
+	FOR_EACH_VALUE (value, kernel) {
+		if (value->op != OP_GET && value->op != OP_SET)
+			continue;
 
-			struct value *set = sets[value->reg->id];
-			bool is_set_here = set && set->block == block;
+		struct value *set = sets[value->reg->id];
+		bool is_set_here = set && set->block == value->block;
 
-			if (value->op == OP_SET && is_set_here)
-				value_remove(set);
-			if (value->op == OP_SET)
-				sets[value->reg->id] = value;
-			else if (is_set_here)
-				value_replace(value, set->operands[0]);
-			else
-				is_read[value->reg->id] = true;
-		}
+		if (value->op == OP_SET && is_set_here)
+			value_remove(set);
+		if (value->op == OP_SET)
+			sets[value->reg->id] = value;
+		else if (is_set_here)
+			value_replace(value, set->operands[0]);
+		else
+			is_read[value->reg->id] = true;
+	}
 	kernel_resolve_operands(kernel);
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			if (value->op == OP_SET && !is_read[value->reg->id])
-				value_remove(value);
+	FOR_EACH_VALUE (value, kernel)
+		if (value->op == OP_SET && !is_read[value->reg->id])
+			value_remove(value);
 }
 
 static struct value_facts *find_facts(struct kernel *kernel)
@@ -146,11 +142,10 @@ static void assign_constants(struct assignment *assignment)
 
 	/* Slot 0 then stands for no slot, and is harmless to read. */
 	APPEND(kernel->translation, &kernel->slots.constants, value_constant(kernel, TYPE_U64, 0));
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			for (uint32_t i = 0; i < value->operand_count; i++)
-				if (is_constant(value->operands[i]))
-					assign_constant(assignment, value->operands[i]);
+	FOR_EACH_VALUE (value, kernel)
+		for (uint32_t i = 0; i < value->operand_count; i++)
+			if (is_constant(value->operands[i]))
+				assign_constant(assignment, value->operands[i]);
 	kernel->slots.count = kernel->slots.constants.count;
 }
 
@@ -228,9 +223,8 @@ void assign_slots(struct kernel *kernel)
 	for (enum special special = 0; special < SPECIAL_COUNT; special++)
 		if (kernel->specials[special])
 			kernel->specials[special]->slot = kernel->slots.count++;
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block)
-			assign_lasting(&assignment, value);
+	FOR_EACH_VALUE (value, kernel)
+		assign_lasting(&assignment, value);
 	kernel->slots.first_passing = kernel->slots.count;
 	FOR_EACH_BLOCK (block, kernel)
 		assign_passing(&assignment, block);

@@ -151,17 +151,16 @@ void soften_floats(struct kernel *kernel)
 	uint32_t adaptations = kernel->strategy.adaptations;
 	struct map rows = { 0 };
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			const struct substitute *substitute = find_substitute(value);
+	FOR_EACH_VALUE (value, kernel) {
+		const struct substitute *substitute = find_substitute(value);
 
-			if (!substitute)
-				continue;
-			kernel->flags |= KERNEL_USES_SUBNORMALS;
-			if (substitute->divides)
-				kernel->flags |= KERNEL_DIVIDES_EXACTLY;
-			if ((adaptations & ADAPT_SUBNORMALS) ||
-			    ((adaptations & ADAPT_DIVISION) && substitute->divides))
-				soften(kernel->translation, &rows, value, substitute);
-		}
+		if (!substitute)
+			continue;
+		kernel->flags |= KERNEL_USES_SUBNORMALS;
+		if (substitute->divides)
+			kernel->flags |= KERNEL_DIVIDES_EXACTLY;
+		if ((adaptations & ADAPT_SUBNORMALS) ||
+		    ((adaptations & ADAPT_DIVISION) && substitute->divides))
+			soften(kernel->translation, &rows, value, substitute);
+	}
 }

@@ -20,19 +20,16 @@ enum origin {
 	ORIGIN_MIXED, /* or not known, as for a pointer or a difference that came from memory */
 };
 
-static const struct {
-	enum special window;
-	enum space space;
-} windows[] = {
-	[ORIGIN_SHARED] = { SPECIAL_SHARED_WINDOW, SPACE_SHARED },
-	[ORIGIN_LOCAL] = { SPECIAL_LOCAL_WINDOW, SPACE_LOCAL },
-	[ORIGIN_PARAM] = { SPECIAL_PARAM_WINDOW, SPACE_PARAM },
+static const enum space spaces[] = {
+	[ORIGIN_SHARED] = SPACE_SHARED,
+	[ORIGIN_LOCAL] = SPACE_LOCAL,
+	[ORIGIN_PARAM] = SPACE_PARAM,
 };
 
 static enum origin window_origin(const struct value *value)
 {
 	for (enum origin origin = ORIGIN_SHARED; origin < ORIGIN_MIXED; origin++)
-		if (value->op == OP_SPECIAL && value->special == windows[origin].window)
+		if (value->op == OP_SPECIAL && value->special == window_of(spaces[origin]))
 			return origin;
 	return ORIGIN_NONE;
 }
@@ -92,14 +89,13 @@ static enum origin *find_origins(struct kernel *kernel)
 	for (bool changed = true; changed;) {
 		changed = false;
 		translation_spend(kernel->translation, kernel->value_count);
-		FOR_EACH_BLOCK (block, kernel)
-			FOR_EACH_INSTRUCTION (value, block) {
-				enum origin origin =
-					merge(origins[value->id], compute_origin(origins, value));
+		FOR_EACH_VALUE (value, kernel) {
+			enum origin origin =
+				merge(origins[value->id], compute_origin(origins, value));
 
-				changed |= origin != origins[value->id];
-				origins[value->id] = origin;
-			}
+			changed |= origin != origins[value->id];
+			origins[value->id] = origin;
+		}
 	}
 	return origins;
 }
@@ -108,10 +104,10 @@ static void place_access(struct kernel *kernel, struct value *access, enum origi
 {
 	struct builder builder = builder_before(kernel, access);
 	struct value *offset = COMPUTE(&builder, DO(sub), TYPE_U64, access->operands[0],
-				       build_special(&builder, windows[origin].window));
+				       build_special(&builder, window_of(spaces[origin])));
 
 	access->operands[0] = build_zero_resize(&builder, offset, 32);
-	access->access.space = windows[origin].space;
+	access->access.space = spaces[origin];
 }
 
 void infer_spaces(struct kernel *kernel)
@@ -121,16 +117,15 @@ void infer_spaces(struct kernel *kernel)
 			   kernel->specials[SPECIAL_LOCAL_WINDOW] ||
 			   kernel->specials[SPECIAL_PARAM_WINDOW];
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!accesses_memory(value) || value->access.space != SPACE_GENERIC)
-				continue;
+	FOR_EACH_VALUE (value, kernel) {
+		if (!accesses_memory(value) || value->access.space != SPACE_GENERIC)
+			continue;
 
-			enum origin origin = origin_of(origins, value->operands[0]);
+		enum origin origin = origin_of(origins, value->operands[0]);
 
-			if (!has_windows)
-				value->access.space = SPACE_GLOBAL;
-			else if (origin > ORIGIN_NONE && origin < ORIGIN_MIXED)
-				place_access(kernel, value, origin);
-		}
+		if (!has_windows)
+			value->access.space = SPACE_GLOBAL;
+		else if (origin > ORIGIN_NONE && origin < ORIGIN_MIXED)
+			place_access(kernel, value, origin);
+	}
 }

@@ -160,8 +160,7 @@ static void rename_register(struct renaming *renaming, const struct register_use
 
 	FOR_EACH (read, &uses->reads)
 		value_replace(read, value_at_start(renaming, read->block));
-	for (uint32_t i = 0; i < renaming->phis.count; i++) {
-		struct value *phi = renaming->phis.items[i];
+	FOR_EACH (phi, &renaming->phis) {
 
 		for (uint32_t j = 0; j < phi->operand_count; j++) {
 			struct block *predecessor = phi->block->predecessors.items[j];
@@ -190,19 +189,18 @@ static void leave_loops_in_registers(struct kernel *kernel)
 	struct ir_register **copies =
 		NEW_ARRAY(kernel->translation, struct ir_register *, kernel->value_count);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (user, block)
-			for (uint32_t i = 0; i < user->operand_count; i++) {
-				struct builder builder = builder_before(kernel, user);
-				struct value *value = user->operands[i];
+	FOR_EACH_VALUE (user, kernel)
+		for (uint32_t i = 0; i < user->operand_count; i++) {
+			struct builder builder = builder_before(kernel, user);
+			struct value *value = user->operands[i];
 
-				if (!value->block || (loop_contains(value->block->loop, block) &&
-						      dominates(value->block, block)))
-					continue;
-				if (!copies[value->id])
-					copies[value->id] = copy_to_register(kernel, value);
-				user->operands[i] = build_get(&builder, copies[value->id]);
-			}
+			if (!value->block || (loop_contains(value->block->loop, user->block) &&
+					      dominates(value->block, user->block)))
+				continue;
+			if (!copies[value->id])
+				copies[value->id] = copy_to_register(kernel, value);
+			user->operands[i] = build_get(&builder, copies[value->id]);
+		}
 }
 
 void build_ssa(struct kernel *kernel)
@@ -233,9 +231,8 @@ void build_ssa(struct kernel *kernel)
 
 		renaming.reg = kernel->registers.items[i];
 		if (one_definition_serves(uses))
-			for (uint32_t j = 0; j < uses->reads.count; j++)
-				value_replace(uses->reads.items[j],
-					      uses->definitions.items[0].value);
+			FOR_EACH (read, &uses->reads)
+				value_replace(read, uses->definitions.items[0].value);
 		else if (uses->reads.count)
 			rename_register(&renaming, uses);
 	}

@@ -7,18 +7,13 @@ enum {
 
 static const uint64_t unknown_step = UINT64_C(1) << 62;
 
-static uint64_t signed_constant(const struct value *constant)
-{
-	return type_extend(type_signed(type_bits(constant->type)), constant->bits);
-}
-
 static uint64_t induction_step(const struct value *phi)
 {
 	const struct value *next = phi->operands[1];
 
 	if (next->op != OP_ADD || next->operands[0] != phi || !is_constant(next->operands[1]))
 		return unknown_step;
-	return signed_constant(next->operands[1]);
+	return (uint64_t)signed_bits(next->operands[1]);
 }
 
 static uint64_t step_in(const struct loop *loop, const struct value *value, int depth)
@@ -36,7 +31,7 @@ static uint64_t step_in(const struct loop *loop, const struct value *value, int 
 	if (value->op == OP_RESIZE || first == unknown_step)
 		return first;
 	if (value->op == OP_MULTIPLY && is_constant(value->operands[1]))
-		return first * signed_constant(value->operands[1]);
+		return first * (uint64_t)signed_bits(value->operands[1]);
 
 	uint64_t second = step_in(loop, value->operands[1], depth + 1);
 

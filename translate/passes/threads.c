@@ -77,18 +77,17 @@ void plan_convergence(struct kernel *kernel)
 		if (ends_some_threads(block))
 			first_ending = MIN(first_ending, block->index);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			if (!synchronises(value))
-				continue;
-			kernel->has_barriers = true;
-			if (++barriers > FEW_BARRIERS)
-				kernel->flags |= KERNEL_SYNCHRONISES_OFTEN;
-			note_synchronising(kernel, block, first_ending);
-			kernel->counts_votes |= value->op == OP_BARRIER && value->type != TYPE_NONE;
-			if (value->type != TYPE_NONE || kernel->counts_votes)
-				kernel->flags |= KERNEL_EXCHANGES;
-		}
+	FOR_EACH_VALUE (value, kernel) {
+		if (!synchronises(value))
+			continue;
+		kernel->has_barriers = true;
+		if (++barriers > FEW_BARRIERS)
+			kernel->flags |= KERNEL_SYNCHRONISES_OFTEN;
+		note_synchronising(kernel, value->block, first_ending);
+		kernel->counts_votes |= value->op == OP_BARRIER && value->type != TYPE_NONE;
+		if (value->type != TYPE_NONE || kernel->counts_votes)
+			kernel->flags |= KERNEL_EXCHANGES;
+	}
 	if ((kernel->flags & KERNEL_EXCHANGES) && !has_room_to_exchange(kernel))
 		kernel->flags |= KERNEL_EXCHANGES_IN_SCRATCH;
 }

@@ -60,12 +60,7 @@ static void skip_jumps(struct block *block)
 
 static bool only_continues(const struct block *block)
 {
-	if (block->predecessors.count != 1)
-		return false;
-
-	const struct block *predecessor = block->predecessors.items[0];
-
-	return predecessor->last->op == OP_JUMP;
+	return block->predecessors.count == 1 && block->predecessors.items[0]->last->op == OP_JUMP;
 }
 
 static void absorb_successors(struct block *block)

@@ -83,10 +83,10 @@ static bool visit_block(struct analysis *analysis, const struct block *block)
 	for (uint32_t i = 0; i < block->successor_count; i++) {
 		uint32_t next = block->successors[i]->index;
 
-		for (uint32_t j = 0; j < pending->count; j++)
-			changed |= footprints_add(footprints, &analysis->at_start[next],
-						  &pending->items[j]) &&
-				   next <= block->index;
+		FOR_EACH (footprint, pending)
+			changed |=
+				footprints_add(footprints, &analysis->at_start[next], &footprint) &&
+				next <= block->index;
 	}
 	return changed;
 }
@@ -122,22 +122,21 @@ void keep_warp_order(struct kernel *kernel)
 {
 	struct analysis analysis = analyse(kernel);
 
-	FOR_EACH_BLOCK (block, kernel)
-		FOR_EACH_INSTRUCTION (value, block) {
-			const struct value *access = analysis.followers[value->id];
+	FOR_EACH_VALUE (value, kernel) {
+		const struct value *access = analysis.followers[value->id];
 
-			if (!access)
-				continue;
+		if (!access)
+			continue;
 
-			struct builder builder = builder_before(kernel, value);
+		struct builder builder = builder_before(kernel, value);
 
-			if (kernel->strategy.variant == VARIANT_THREAD_PTX ||
-			    access->access.space == SPACE_SHARED || access->access.is_volatile ||
-			    analysis.footprints.has_fence) {
-				build_implied_warp_sync(&builder);
-			} else {
-				build(&builder, OP_FENCE, TYPE_NONE, NO_OPERANDS);
-				kernel->flags |= KERNEL_NEEDS_GPU_TIMING;
-			}
+		if (kernel->strategy.variant == VARIANT_THREAD_PTX ||
+		    access->access.space == SPACE_SHARED || access->access.is_volatile ||
+		    analysis.footprints.has_fence) {
+			build_implied_warp_sync(&builder);
+		} else {
+			build(&builder, OP_FENCE, TYPE_NONE, NO_OPERANDS);
+			kernel->flags |= KERNEL_NEEDS_GPU_TIMING;
 		}
+	}
 }

@@ -282,9 +282,7 @@ static void redirect_exits(struct region *region, uint32_t line)
 	struct builder end = start_block_in(region->kernel, NULL, line);
 
 	build(&end, OP_RETURN, TYPE_NONE, NO_OPERANDS);
-	for (uint32_t i = 0; i < region->blocks.count; i++) {
-		struct block *block = region->blocks.items[i];
-
+	FOR_EACH (block, &region->blocks) {
 		for (uint32_t j = 0; j < block->successor_count; j++)
 			if (!holds(region, block->successors[j]) &&
 			    !is_bare_return(block->successors[j]))
@@ -449,8 +447,8 @@ void add_yields(struct kernel *kernel)
 	for (uint32_t i = 0; i < count; i++) {
 		if (loops[i].bystanders.count)
 			spread(&regions, pauses[i].aside, i + 1);
-		for (uint32_t j = 0; j < loops[i].bystanders.count; j++)
-			spread(&regions, kernel->blocks.items[loops[i].bystanders.items[j]], i + 1);
+		FOR_EACH (bystander, &loops[i].bystanders)
+			spread(&regions, kernel->blocks.items[bystander], i + 1);
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t number = region_of(&regions, pauses[i].aside);

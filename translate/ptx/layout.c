@@ -127,11 +127,9 @@ static void resolve_addresses(struct ptx_module *module)
 	relocation_list relocations = { 0 };
 
 	FOR_EACH (symbol, &module->symbols) {
-		const struct variable *variable = &symbol->variable;
-
-		for (uint32_t j = 0; is_in_segment(symbol) && j < variable->addresses.count; j++)
-			resolve_address(module, symbol, &variable->addresses.items[j],
-					&relocations);
+		if (is_in_segment(symbol))
+			FOR_EACH (address, &symbol->variable.addresses)
+				resolve_address(module, symbol, &address, &relocations);
 	}
 	module->layout.relocations = relocations.items;
 	module->layout.relocation_count = relocations.count;

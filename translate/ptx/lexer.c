@@ -229,8 +229,7 @@ const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *wh
 void lexer_enter(struct lexer *lexer)
 {
 	if (++lexer->depth > NESTING_LIMIT)
-		fail_at(lexer->translation, lexer->token.line, "nested more than %d deep",
-			NESTING_LIMIT);
+		LEXER_FAIL(lexer, "nested more than %d deep", NESTING_LIMIT);
 }
 
 void lexer_leave(struct lexer *lexer)
@@ -259,8 +258,7 @@ const char *lexer_skip_braces(struct lexer *lexer, const struct word_filter *fil
 		const char *at = lexer->next;
 
 		if (at == lexer->end)
-			fail_at(lexer->translation, lexer->token.line,
-				"the text ends before this '{' is closed");
+			LEXER_FAIL(lexer, "the text ends before this '{' is closed");
 		if (*at == '"') {
 			scan_string(lexer);
 			continue;

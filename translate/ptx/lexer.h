@@ -43,6 +43,9 @@ void lexer_expect(struct lexer *lexer, const char *text);
 /* A copy of the token's text; then advance. WHAT is for the message if it is of another kind. */
 const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *what);
 
+/* Fail at the line of the current token. */
+#define LEXER_FAIL(lexer, ...) fail_at((lexer)->translation, (lexer)->token.line, __VA_ARGS__)
+
 /* Fail with "expected WHAT, found ...". */
 _Noreturn void lexer_fail_expecting(struct lexer *lexer, const char *what);
 

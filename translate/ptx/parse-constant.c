@@ -140,7 +140,7 @@ uint64_t parse_count(struct lexer *lexer, uint64_t limit)
 static uint64_t integer_bits(struct lexer *lexer, struct operand number)
 {
 	if (number.kind != OPERAND_INTEGER)
-		fail_at(lexer->translation, lexer->token.line, "expected a whole number");
+		LEXER_FAIL(lexer, "expected a whole number");
 	return number.bits;
 }
 
@@ -148,9 +148,8 @@ static uint64_t integer_bits(struct lexer *lexer, struct operand number)
 static double real_value(struct lexer *lexer, struct operand number)
 {
 	if (number.kind != OPERAND_F64)
-		fail_at(lexer->translation, lexer->token.line,
-			"%s cannot be part of this expression",
-			number.kind == OPERAND_F32 ? "a 0f constant" : "a whole number");
+		LEXER_FAIL(lexer, "%s cannot be part of this expression",
+			   number.kind == OPERAND_F32 ? "a 0f constant" : "a whole number");
 	return double_from_bits(number.bits);
 }
 
@@ -232,7 +231,7 @@ static struct operand compare(enum sign sign, bool less, bool equal, bool greate
 static void check_divisor(struct lexer *lexer, bool is_zero)
 {
 	if (is_zero)
-		fail_at(lexer->translation, lexer->token.line, "a constant is divided by zero");
+		LEXER_FAIL(lexer, "a constant is divided by zero");
 }
 
 static struct operand apply_to_reals(struct lexer *lexer, enum sign sign, double left, double right)
@@ -250,8 +249,7 @@ static struct operand apply_to_reals(struct lexer *lexer, enum sign sign, double
 		check_divisor(lexer, right == 0);
 		return real(left / right);
 	default:
-		fail_at(lexer->translation, lexer->token.line, "'%s' needs whole numbers",
-			signs[sign].text);
+		LEXER_FAIL(lexer, "'%s' needs whole numbers", signs[sign].text);
 	}
 }
 

@@ -15,9 +15,9 @@ static void add_initial(struct lexer *lexer, struct variable *variable, uint64_t
 	uint32_t size = type_bytes(variable->type);
 
 	if (variable->initial.count > INITIALIZER_LIMIT)
-		fail_at(lexer->translation, lexer->token.line, "initial values reach past 1 GiB");
+		LEXER_FAIL(lexer, "initial values reach past 1 GiB");
 	if (variable->size && variable->initial.count + size > variable->size)
-		fail_at(lexer->translation, lexer->token.line, "too many initial values");
+		LEXER_FAIL(lexer, "too many initial values");
 	for (uint32_t i = 0; i < size; i++, bits >>= 8)
 		APPEND(lexer->translation, &variable->initial, (uint8_t)bits);
 }
@@ -47,7 +47,7 @@ static void parse_masked(struct lexer *lexer, struct variable *variable, uint64_
 	uint8_t byte = mask ? (uint8_t)(__builtin_ctzll(mask) / 8) : 0;
 
 	if (mask != UINT64_C(0xff) << (8 * byte))
-		fail_at(lexer->translation, lexer->token.line, "a mask must cover one whole byte");
+		LEXER_FAIL(lexer, "a mask must cover one whole byte");
 	if (sees_name(lexer))
 		parse_address(lexer, variable, byte, 1);
 	else
@@ -63,8 +63,7 @@ static void parse_item(struct lexer *lexer, struct variable *variable)
 
 	if (sees_name(lexer)) {
 		if (size != sizeof(uint32_t) && size != sizeof(uint64_t))
-			fail_at(lexer->translation, lexer->token.line,
-				"an address does not fit its variable");
+			LEXER_FAIL(lexer, "an address does not fit its variable");
 		parse_address(lexer, variable, 0, (uint8_t)size);
 		return;
 	}
@@ -76,8 +75,7 @@ static void parse_item(struct lexer *lexer, struct variable *variable)
 	else if (constant_bits(&constant, variable->type, &bits))
 		add_initial(lexer, variable, bits);
 	else
-		fail_at(lexer->translation, lexer->token.line,
-			"an initial value has the wrong type");
+		LEXER_FAIL(lexer, "an initial value has the wrong type");
 }
 
 /* values = item | "{" [values ("," values)*] "}". Returns how many the braces hold. */
@@ -108,7 +106,7 @@ void parse_initializer(struct lexer *lexer, struct variable *variable,
 		return;
 	if (__builtin_mul_overflow(rows, dimensions->sizes[1], &variable->size) ||
 	    variable->size > VARIABLE_SIZE_LIMIT)
-		fail_at(lexer->translation, lexer->token.line, "a variable is larger than 1 TiB");
+		LEXER_FAIL(lexer, "a variable is larger than 1 TiB");
 	if (variable->initial.count > variable->size)
-		fail_at(lexer->translation, lexer->token.line, "too many initial values");
+		LEXER_FAIL(lexer, "too many initial values");
 }

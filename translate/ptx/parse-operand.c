@@ -40,7 +40,7 @@ static struct operand parse_named(struct lexer *lexer)
 		named.kind = OPERAND_ELEMENT;
 		named.items = parse_list(lexer, OPERAND_ADDRESS, "]").items;
 		if (named.items.count != 1)
-			fail_at(lexer->translation, lexer->token.line, "expected one index");
+			LEXER_FAIL(lexer, "expected one index");
 	} else if (lexer_sees(lexer, "+") || lexer_sees(lexer, "-")) {
 		named.bits = parse_integer(lexer);
 	}

@@ -97,7 +97,7 @@ static void parse_space(struct lexer *lexer, struct specifiers *specifiers)
 		lexer_fail_expecting(lexer, "a state space");
 	lexer_advance(lexer);
 	if (lexer_sees(lexer, "["))
-		fail_at(lexer->translation, lexer->token.line, "constant banks are not supported");
+		LEXER_FAIL(lexer, "constant banks are not supported");
 }
 
 static void settle_size(struct specifiers *specifiers, uint8_t elements)
@@ -145,10 +145,9 @@ static struct specifiers parse_specifiers(struct lexer *lexer)
 		}
 	}
 	if (variable->type == TYPE_PRED && variable->space != SPACE_REG)
-		fail_at(lexer->translation, lexer->token.line, "a predicate must be a register");
+		LEXER_FAIL(lexer, "a predicate must be a register");
 	if (elements > 1 && (variable->type == TYPE_PRED || variable->type == TYPE_B128))
-		fail_at(lexer->translation, lexer->token.line, "there are no vectors of .%s",
-			type_facts[variable->type].name);
+		LEXER_FAIL(lexer, "there are no vectors of .%s", type_facts[variable->type].name);
 	settle_size(&specifiers, elements);
 	return specifiers;
 }
@@ -161,8 +160,7 @@ static void parse_dimensions(struct lexer *lexer, struct variable *variable,
 
 	for (; lexer_accept(lexer, "["); dimensions->count++) {
 		if (dimensions->count == DIMENSION_LIMIT)
-			fail_at(lexer->translation, lexer->token.line,
-				"an array has more than %d dimensions", DIMENSION_LIMIT);
+			LEXER_FAIL(lexer, "an array has more than %d dimensions", DIMENSION_LIMIT);
 		sizes[dimensions->count] =
 			lexer_sees(lexer, "]") ? 0 : parse_count(lexer, VARIABLE_SIZE_LIMIT);
 		lexer_expect(lexer, "]");
@@ -173,8 +171,7 @@ static void parse_dimensions(struct lexer *lexer, struct variable *variable,
 	for (uint32_t depth = dimensions->count; depth--;)
 		if (__builtin_mul_overflow(sizes[depth], sizes[depth + 1], &sizes[depth]) ||
 		    sizes[depth] > VARIABLE_SIZE_LIMIT)
-			fail_at(lexer->translation, lexer->token.line,
-				"a variable is larger than 1 TiB");
+			LEXER_FAIL(lexer, "a variable is larger than 1 TiB");
 	if (variable->size > type_bytes(variable->type))
 		sizes[++dimensions->count] = type_bytes(variable->type);
 	variable->size = sizes[0];
