@@ -292,8 +292,8 @@ bool mirror_plan_loans(struct loans *loans)
 	}
 	if (loans->follows_pointers && !memory_is_host_visible(context->device))
 		heap_list_out_of_reach(context, &loans->unnamed);
-	loans->has_windows = loans->unnamed.count ||
-			     (names_pinned && loans->has_twin && settings_get()->may_translate);
+	loans->has_windows = loans->unnamed.count || (names_pinned && loans->can_be_tailored &&
+						      settings_get()->may_translate);
 	return loans->has_windows || loans->unnamed.failed || has_word_out_of_reach ||
 	       has_offer(loans->stream);
 }

@@ -7,10 +7,9 @@
  *
  * Pinned and registered memory that kernels cannot reach gets a copy on the device. A launch
  * borrows what its parameters point into and, if the kernel may follow a pointer from memory, all
- * the rest. It runs a twin of the kernel that looks each address up in a table of windows onto
- * those copies. A library's kernel has no such twin, so its parameters are changed to point into
- * the copies. Only the bytes that the kernel changed come back, since other streams may write the
- * rest.
+ * the rest. Its kernel is tailored to look each address up in a table of windows onto those copies.
+ * A library's kernel cannot be, so its parameters are changed to point into the copies. Only the
+ * bytes that the kernel changed come back, since other streams may write the rest.
  *
  * Any thread may call.
  */
@@ -30,11 +29,11 @@ struct loans {
 	struct stream *stream;
 	uint64_t *words; /* its parameters, which lending may change */
 	size_t word_count;
-	bool has_twin;
-	bool follows_pointers; /* and has a twin */
+	bool can_be_tailored;
+	bool follows_pointers; /* and can be tailored */
 
 	/* What is planned. */
-	bool has_windows;	     /* the twin must run, with the table's address */
+	bool has_windows;	     /* it must run tailored, with the table's address */
 	struct address_list unnamed; /* allocations to which it may find pointers in memory */
 	struct window_list windows;
 	struct allocation table; /* those, on the device */

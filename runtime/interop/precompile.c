@@ -82,7 +82,7 @@ static cudaError_t build_for_all_shapes(struct kernel *kernel, struct context *c
 				fit_shape(kernel, blocks[j], dynamic_shared_sizes[i]);
 			struct program *program;
 
-			TRY(kernel_choose_program(kernel, context, &shape, &program));
+			TRY(kernel_choose_program(kernel, context, &shape, 0, &program));
 		}
 	}
 	return cudaSuccess;

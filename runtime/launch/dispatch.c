@@ -55,7 +55,7 @@ cudaError_t dispatch_prepare(struct context *context, struct kernel *kernel,
 	launch->grid_workspace = 0;
 	launch->host_windows = 0;
 	TRY(make_shape(kernel, configuration, &launch->shape));
-	TRY(kernel_choose_program(kernel, context, &launch->shape, &launch->program));
+	TRY(kernel_choose_program(kernel, context, &launch->shape, 0, &launch->program));
 
 	const struct variant *variant = launch->program->variant;
 

@@ -45,7 +45,7 @@ void kernel_destroy_all(struct module *module)
 		handle_remove(HANDLE_KERNEL, &kernel->handle);
 		for (size_t which = 0; which < VARIANT_COUNT; which++)
 			for (const struct variant *variant = kernel->variants[which]; variant;
-			     variant = variant->twin)
+			     variant = variant->tailored)
 				release_programs(variant);
 		arena_release(&kernel->arena);
 	}
@@ -120,17 +120,17 @@ static struct variant *get_variant(struct kernel *kernel, enum kernel_variant wh
 	return kernel->variants[which];
 }
 
-static struct variant *find_twin(struct variant *first, struct tailoring tailoring)
+static struct variant *find_tailored(struct variant *first, struct tailoring tailoring)
 {
-	struct variant *variant = first->twin;
+	struct variant *variant = first->tailored;
 
 	while (variant && memcmp(&variant->tailoring, &tailoring, sizeof tailoring) != 0)
-		variant = variant->twin;
+		variant = variant->tailored;
 	return variant;
 }
 
-static struct variant *make_twin(struct kernel *kernel, struct variant *first,
-				 struct tailoring tailoring)
+static struct variant *make_tailored(struct kernel *kernel, struct variant *first,
+				     struct tailoring tailoring)
 {
 	struct image *image = &kernel->module->image;
 	struct variant *variant = arena_allocate(&kernel->arena, 1, sizeof *variant);
@@ -151,28 +151,28 @@ static struct variant *make_twin(struct kernel *kernel, struct variant *first,
 			return NULL;
 	}
 	variant->tailoring = tailoring;
-	variant->twin = first->twin;
-	first->twin = variant;
+	variant->tailored = first->tailored;
+	first->tailored = variant;
 	return variant;
 }
 
-struct twin_request {
+struct tailoring_request {
 	struct kernel *kernel;
 	struct variant *first;
 	struct tailoring tailoring;
 };
 
-static void add_twin(void *argument)
+static void add_tailored(void *argument)
 {
-	const struct twin_request *request = argument;
+	const struct tailoring_request *request = argument;
 
-	if (!find_twin(request->first, request->tailoring))
-		make_twin(request->kernel, request->first, request->tailoring);
+	if (!find_tailored(request->first, request->tailoring))
+		make_tailored(request->kernel, request->first, request->tailoring);
 }
 
 /*
- * FIRST, or its twin with the stack that the context's limit asks for, with ADAPTATIONS, and with
- * those that the device needs. NULL if there is none.
+ * FIRST, tailored if need be: with the stack that the context's limit asks for, with ADAPTATIONS,
+ * and with those that the device needs. NULL if there is none.
  */
 static struct variant *tailor(struct kernel *kernel, struct variant *first,
 			      const struct context *context, uint32_t adaptations)
@@ -190,12 +190,12 @@ static struct variant *tailor(struct kernel *kernel, struct variant *first,
 	    tailoring.stack_bytes == translate_stack_bytes(first->code.variant, 0))
 		return first;
 
-	struct variant *variant = find_twin(first, tailoring);
+	struct variant *variant = find_tailored(first, tailoring);
 
 	if (!variant && tailoring.stack_bytes) {
 		lock_take(&kernel->lock);
-		shelter_call(add_twin, &(struct twin_request){ kernel, first, tailoring });
-		variant = find_twin(first, tailoring);
+		shelter_call(add_tailored, &(struct tailoring_request){ kernel, first, tailoring });
+		variant = find_tailored(first, tailoring);
 		lock_release(&kernel->lock);
 	}
 	return variant;
@@ -336,9 +336,9 @@ const char *kernel_fallback_cause(struct kernel *kernel, const struct device *de
 	return variant && !obstacle ? "the device cannot build or fit its thread form" : obstacle;
 }
 
-cudaError_t kernel_choose_adapted_program(struct kernel *kernel, struct context *context,
-					  const struct launch_shape *shape, uint32_t adaptations,
-					  struct program **program)
+cudaError_t kernel_choose_program(struct kernel *kernel, struct context *context,
+				  const struct launch_shape *shape, uint32_t adaptations,
+				  struct program **program)
 {
 	uint32_t threads = shape->block[0] * shape->block[1] * shape->block[2];
 	struct variant *variant = tailor(kernel, preferred_thread_variant(kernel, context->device),
@@ -355,12 +355,6 @@ cudaError_t kernel_choose_adapted_program(struct kernel *kernel, struct context 
 	if (variant->refusal)
 		return refuse(kernel, variant->refusal);
 	return get_program(kernel, variant, context, shape, program);
-}
-
-cudaError_t kernel_choose_program(struct kernel *kernel, struct context *context,
-				  const struct launch_shape *shape, struct program **program)
-{
-	return kernel_choose_adapted_program(kernel, context, shape, 0, program);
 }
 
 uint32_t kernel_thread_limit(const struct kernel *kernel)

@@ -32,7 +32,7 @@ struct variant {
 	const char *refusal; /* why there is no code, or NULL */
 	struct program *_Atomic programs[DEVICE_LIMIT];
 	struct tailoring tailoring;
-	struct variant *_Atomic twin; /* the same with another tailoring, or NULL */
+	struct variant *_Atomic tailored; /* the same with another tailoring, or NULL */
 };
 
 struct kernel {
@@ -60,14 +60,13 @@ cudaError_t kernel_find(const void *stub, struct kernel **kernel);
 cudaError_t kernel_choose_variant(struct kernel *kernel, const struct launch_shape *shape,
 				  struct variant **variant);
 
-/* What to launch: the thread form where it is preferred and can run, else the block form. */
+/*
+ * What to launch: the thread form where it is preferred and can run, else the block form. It has
+ * ADAPTATIONS, and those that the device always needs.
+ */
 cudaError_t kernel_choose_program(struct kernel *kernel, struct context *context,
-				  const struct launch_shape *shape, struct program **program);
-
-/* The same, with ADAPTATIONS beyond those that the device always needs. */
-cudaError_t kernel_choose_adapted_program(struct kernel *kernel, struct context *context,
-					  const struct launch_shape *shape, uint32_t adaptations,
-					  struct program **program);
+				  const struct launch_shape *shape, uint32_t adaptations,
+				  struct program **program);
 
 /* Why a launch in block form is not in the thread form that was preferred, or NULL. */
 const char *kernel_fallback_cause(struct kernel *kernel, const struct device *device,

@@ -114,7 +114,7 @@ static cudaError_t run_parent(struct stream *stream, const struct operation *ope
 {
 	cudaError_t status;
 
-	TRY(stream_build_twin(stream, operation));
+	TRY(stream_build_tailored(stream, operation));
 	/* Earlier work may be waiting for a thread that needs the lock. */
 	TRY(stream_await_turn(stream));
 	lock_take(&stream->context->children_lock);

@@ -54,15 +54,15 @@ static cudaError_t run_with_loans(struct loans *loans, struct operation *operati
 typedef cudaError_t planned_step(struct stream *stream, struct loans *loans,
 				 struct operation *operation);
 
-static cudaError_t choose_twin(struct stream *stream, struct loans *loans,
-			       struct operation *operation)
+static cudaError_t choose_tailored(struct stream *stream, struct loans *loans,
+				   struct operation *operation)
 {
 	struct launch_operation *launch = &operation->launch;
 
 	if (!loans || !loans->has_windows)
 		return cudaSuccess;
-	return kernel_choose_adapted_program(launch->program->kernel, stream->context,
-					     &launch->shape, ADAPT_HOST_POINTERS, &launch->program);
+	return kernel_choose_program(launch->program->kernel, stream->context, &launch->shape,
+				     ADAPT_HOST_POINTERS, &launch->program);
 }
 
 static cudaError_t run_as_planned(struct stream *stream, struct loans *loans,
@@ -72,7 +72,7 @@ static cudaError_t run_as_planned(struct stream *stream, struct loans *loans,
 
 	if (!loans)
 		return stream_enqueue(stream, operation);
-	TRY(choose_twin(stream, loans, operation));
+	TRY(choose_tailored(stream, loans, operation));
 	/* Earlier work may yet write what is to be lent. */
 	TRY(stream_await_turn(stream));
 	mirror_lock();
@@ -97,7 +97,7 @@ static cudaError_t plan_loans(struct stream *stream, const struct operation *ope
 		.stream = stream,
 		.words = words,
 		.word_count = count,
-		.has_twin = program != NULL,
+		.can_be_tailored = program != NULL,
 		.follows_pointers =
 			program && (program->variant->code.flags & KERNEL_FOLLOWS_POINTERS),
 	};
@@ -109,9 +109,9 @@ static cudaError_t plan_loans(struct stream *stream, const struct operation *ope
 	return status;
 }
 
-cudaError_t stream_build_twin(struct stream *stream, const struct operation *launch)
+cudaError_t stream_build_tailored(struct stream *stream, const struct operation *launch)
 {
-	return mirror_is_needed(stream->context) ? plan_loans(stream, launch, choose_twin)
+	return mirror_is_needed(stream->context) ? plan_loans(stream, launch, choose_tailored)
 						 : cudaSuccess;
 }
 

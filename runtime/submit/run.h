@@ -8,6 +8,6 @@
 cudaError_t stream_run_alone(struct stream *stream, const struct operation *operation);
 
 /* Build now the kernel that a launch would need to borrow host memory, if it would. */
-cudaError_t stream_build_twin(struct stream *stream, const struct operation *launch);
+cudaError_t stream_build_tailored(struct stream *stream, const struct operation *launch);
 
 #endif
