@@ -9,12 +9,10 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "runtime/base/log.h"
 #include "runtime/cudart/export.h"
-#include "runtime/memory/memory-model.h"
+#include "runtime/opencl/loaded.h"
 
 #define PLUGIN "libgomp-plugin-nvptx.so.1"
 #define REGISTER "GOMP_offload_register_ver"
@@ -27,77 +25,6 @@ typedef void register_function(unsigned int version, const void *host_table, int
 			       const void *device_code);
 
 void *coclDlopen(const char *path, int flags);
-
-struct slot_search {
-	const void *slot;
-	bool is_read_only;
-};
-
-static int check_relro(struct dl_phdr_info *object, size_t size, void *data)
-{
-	struct slot_search *search = data;
-	uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-
-	(void)size;
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-		uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-
-		/* The loader rounds both ends down. */
-		search->is_read_only |=
-			segment->p_type == PT_GNU_RELRO &&
-			(uintptr_t)search->slot >= start / page * page &&
-			(uintptr_t)search->slot < (start + segment->p_memsz) / page * page;
-	}
-	return search->is_read_only;
-}
-
-static bool redirect_slot(uintptr_t address)
-{
-	size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-	void *page = memory_pointer(address / page_size * page_size);
-	uintptr_t *slot = memory_pointer(address);
-	struct slot_search search = { .slot = slot };
-
-	dl_iterate_phdr(check_relro, &search);
-	if (search.is_read_only && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
-		return false;
-	*slot = (uintptr_t)coclDlopen;
-	return !search.is_read_only || mprotect(page, page_size, PROT_READ) == 0;
-}
-
-static uint64_t tag_value(const struct link_map *object, int64_t tag)
-{
-	for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag == tag)
-			return entry->d_un.d_val;
-	return 0;
-}
-
-/* The loader adds the object's base to these only where it can write to them. */
-static const void *tag_address(const struct link_map *object, int64_t tag)
-{
-	uint64_t address = tag_value(object, tag);
-
-	return memory_pointer(address < object->l_addr ? object->l_addr + address : address);
-}
-
-/* Returns whether the table had an import of dlopen that now is ours. */
-static bool redirect_in_table(const struct link_map *object, int64_t table_tag, int64_t size_tag)
-{
-	const Elf64_Rela *relocations = tag_address(object, table_tag);
-	const Elf64_Sym *symbols = tag_address(object, DT_SYMTAB);
-	const char *names = tag_address(object, DT_STRTAB);
-	bool redirected = false;
-
-	for (size_t i = 0; i < tag_value(object, size_tag) / sizeof *relocations; i++) {
-		const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
-
-		if (strcmp(name, "dlopen") == 0 || strcmp(name, "coclDlopen") == 0)
-			redirected |= redirect_slot(object->l_addr + relocations[i].r_offset);
-	}
-	return redirected;
-}
 
 /* libgomp will ask for it by name, and get the one that is loaded. It stays for good. */
 static void *open_plugin(const void *in_libgomp)
@@ -124,10 +51,10 @@ static void redirect_plugin(const void *in_libgomp)
 		return;
 	}
 
-	bool in_calls = redirect_in_table(object, DT_JMPREL, DT_PLTRELSZ);
-	bool in_data = redirect_in_table(object, DT_RELA, DT_RELASZ);
+	const struct import imports[] = { { "dlopen", coclDlopen }, { "coclDlopen", coclDlopen } };
 
-	if (!in_calls && !in_data && !dlsym(plugin, "coclDlopen"))
+	if (!loaded_rebind(object->l_ld, imports, ARRAY_SIZE(imports)) &&
+	    !dlsym(plugin, "coclDlopen"))
 		log_problem("%s does not load libcuda with dlopen: patch it too", object->l_name);
 }
 

@@ -1,60 +1,35 @@
 #include "runtime/module/image.h"
 
 #include <errno.h>
-#include <link.h>
 #include <stdlib.h>
 
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/opencl/loaded.h"
 
 /* The loaded file that holds an address, and its bundle's segment if it has one. */
 struct loaded_file {
-	uintptr_t address;
 	const char *path;
 	const void *bundle;
 	size_t bundle_size;
 };
 
-static bool holds_address(const struct dl_phdr_info *object, uintptr_t address)
+static struct loaded_file find_loaded_file(const void *address)
 {
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+	struct dl_phdr_info object = loaded_find(address);
+	struct loaded_file file = { .path = *object.dlpi_name ? object.dlpi_name
+							      : program_invocation_name };
 
-		if (segment->p_type == PT_LOAD &&
-		    address - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-			return true;
-	}
-	return false;
-}
-
-static int examine_object(struct dl_phdr_info *object, size_t size, void *wanted)
-{
-	struct loaded_file *file = wanted;
-
-	(void)size;
-	if (!holds_address(object, file->address))
-		return 0;
-	if (*object->dlpi_name)
-		file->path = object->dlpi_name;
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-		const void *start = (const void *)(object->dlpi_addr + segment->p_vaddr);
+	for (size_t i = 0; i < object.dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object.dlpi_phdr[i];
+		const void *start = (const void *)(object.dlpi_addr + segment->p_vaddr);
 
 		if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
 		    bundle_has_magic(start, segment->p_filesz)) {
-			file->bundle = start;
-			file->bundle_size = segment->p_filesz;
+			file.bundle = start;
+			file.bundle_size = segment->p_filesz;
 		}
 	}
-	return 1;
-}
-
-static struct loaded_file find_loaded_file(const void *address)
-{
-	struct loaded_file file = { .address = (uintptr_t)address,
-				    .path = program_invocation_name };
-
-	dl_iterate_phdr(examine_object, &file);
 	return file;
 }
 

@@ -1,12 +1,12 @@
 #include "runtime/opencl/loaded.h"
 
-#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/macros.h"
+
 struct library {
-	uintptr_t wanted_address;
 	uintptr_t base;
 	/* The pages that the loader protects once it has relocated them. */
 	uintptr_t protected_start;
@@ -33,40 +33,65 @@ static void read_dynamic(struct library *library, Elf64_Dyn *entry)
 			library->dynamic[entry->d_tag] = entry;
 }
 
-static int describe_if_wanted(struct dl_phdr_info *loaded, size_t size, void *argument)
-{
-	struct library *library = argument;
-	bool is_wanted = false;
+struct search {
+	uintptr_t address;
+	struct dl_phdr_info *found;
+};
 
-	(void)size;
-	*library = (struct library){ .wanted_address = library->wanted_address,
-				     .base = loaded->dlpi_addr };
+static int take_if_holder(struct dl_phdr_info *loaded, size_t size UNUSED, void *argument)
+{
+	const struct search *search = argument;
+
 	for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
 		const Elf64_Phdr *segment = &loaded->dlpi_phdr[i];
-		uintptr_t start = library->base + segment->p_vaddr;
 
-		if (segment->p_type == PT_LOAD) {
-			is_wanted |= library->wanted_address - start < segment->p_memsz;
-		} else if (segment->p_type == PT_DYNAMIC) {
-			read_dynamic(library, (Elf64_Dyn *)start);
-		} else if (segment->p_type == PT_GNU_RELRO) {
-			library->protected_start = page_of(start);
-			library->protected_end = page_of(start + segment->p_memsz);
+		if (segment->p_type == PT_LOAD &&
+		    search->address - (loaded->dlpi_addr + segment->p_vaddr) < segment->p_memsz) {
+			*search->found = *loaded;
+			return true;
 		}
 	}
-	return is_wanted;
+	return false;
 }
 
-static bool find_library(const void *address, struct library *library)
+struct dl_phdr_info loaded_find(const void *address)
 {
-	library->wanted_address = (uintptr_t)address;
-	return dl_iterate_phdr(describe_if_wanted, library);
+	struct dl_phdr_info found = { .dlpi_name = "" };
+
+	dl_iterate_phdr(take_if_holder, &(struct search){ (uintptr_t)address, &found });
+	return found;
 }
 
-/* The loader has made the addresses of tables absolute. */
+static struct library find_library(const void *address)
+{
+	struct dl_phdr_info loaded = loaded_find(address);
+	struct library library = { .base = loaded.dlpi_addr };
+
+	for (size_t i = 0; i < loaded.dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &loaded.dlpi_phdr[i];
+		uintptr_t start = library.base + segment->p_vaddr;
+
+		if (segment->p_type == PT_DYNAMIC) {
+			read_dynamic(&library, (Elf64_Dyn *)start);
+		} else if (segment->p_type == PT_GNU_RELRO) {
+			library.protected_start = page_of(start);
+			library.protected_end = page_of(start + segment->p_memsz);
+		}
+	}
+	return library;
+}
+
 static uintptr_t value_of(const struct library *library, int tag)
 {
 	return library->dynamic[tag] ? library->dynamic[tag]->d_un.d_val : 0;
+}
+
+/* The loader adds the base to these only where it can write to them. */
+static const void *table_of(const struct library *library, int tag)
+{
+	uintptr_t address = value_of(library, tag);
+
+	return (const void *)(address < library->base ? library->base + address : address);
 }
 
 static bool store(const struct library *library, uintptr_t slot, uintptr_t value)
@@ -83,11 +108,11 @@ static bool store(const struct library *library, uintptr_t slot, uintptr_t value
 static void rebind(struct rebinding *rebinding, const struct library *library,
 		   const Elf64_Rela *relocation)
 {
-	const Elf64_Sym *symbols = (const Elf64_Sym *)value_of(library, DT_SYMTAB);
-	const char *names = (const char *)value_of(library, DT_STRTAB);
+	const Elf64_Sym *symbols = table_of(library, DT_SYMTAB);
+	const char *names = table_of(library, DT_STRTAB);
 	uint32_t type = ELF64_R_TYPE(relocation->r_info);
 
-	if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+	if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64)
 		return;
 
 	const char *name = names + symbols[ELF64_R_SYM(relocation->r_info)].st_name;
@@ -106,7 +131,7 @@ static void rebind(struct rebinding *rebinding, const struct library *library,
 static void rebind_table(struct rebinding *rebinding, const struct library *library, int table_tag,
 			 int size_tag)
 {
-	const Elf64_Rela *table = (const Elf64_Rela *)value_of(library, table_tag);
+	const Elf64_Rela *table = table_of(library, table_tag);
 
 	for (size_t i = 0; i < value_of(library, size_tag) / sizeof *table; i++)
 		rebind(rebinding, library, &table[i]);
@@ -115,10 +140,8 @@ static void rebind_table(struct rebinding *rebinding, const struct library *libr
 bool loaded_rebind(const void *address, const struct import *imports, size_t count)
 {
 	struct rebinding rebinding = { .imports = imports, .count = count };
-	struct library library;
+	struct library library = find_library(address);
 
-	if (!find_library(address, &library))
-		return false;
 	rebind_table(&rebinding, &library, DT_JMPREL, DT_PLTRELSZ);
 	rebind_table(&rebinding, &library, DT_RELA, DT_RELASZ);
 	return rebinding.changed && !rebinding.failed;
@@ -126,8 +149,8 @@ bool loaded_rebind(const void *address, const struct import *imports, size_t cou
 
 void loaded_cancel_destructors(const void *address)
 {
-	struct library library;
+	struct library library = find_library(address);
 
-	if (find_library(address, &library) && library.dynamic[DT_FINI_ARRAYSZ])
+	if (library.dynamic[DT_FINI_ARRAYSZ])
 		store(&library, (uintptr_t)&library.dynamic[DT_FINI_ARRAYSZ]->d_un, 0);
 }

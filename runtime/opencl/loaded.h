@@ -1,7 +1,8 @@
-/* Changing a library that is loaded. Each function finds it by an ADDRESS within it. */
+/* Libraries that are loaded. Each function finds it by an ADDRESS within it. */
 #ifndef COCL_RUNTIME_OPENCL_LOADED_H
 #define COCL_RUNTIME_OPENCL_LOADED_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,6 +10,9 @@ struct import {
 	const char *name;
 	void *function;
 };
+
+/* Its name and segments. It has none if there is no such library. */
+struct dl_phdr_info loaded_find(const void *address);
 
 /* Bind those imports to those functions. False if it has none of them, or one cannot be changed. */
 bool loaded_rebind(const void *address, const struct import *imports, size_t count);
