@@ -8,9 +8,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
-#include "runtime/base/unsupported.h"
 #include "runtime/device/completion.h"
-#include "runtime/memory/mirror-lock.h"
 #include "runtime/stream/transfer.h"
 
 enum {
@@ -124,7 +122,7 @@ cudaError_t mirror_add_managed(const struct allocation *allocation)
 	cudaError_t status = cudaErrorMemoryAllocation;
 	struct mirror *mirror;
 
-	mirror_lock();
+	lock_take(&lending_lock);
 	mirror = add_mirror(context, allocation, allocation->address, !context->device->uses_svm);
 	if (mirror) {
 		mirror->is_exposed = true;
@@ -134,7 +132,7 @@ cudaError_t mirror_add_managed(const struct allocation *allocation)
 		if (status != cudaSuccess)
 			remove_mirror(mirror);
 	}
-	mirror_unlock();
+	lock_release(&lending_lock);
 	return status;
 }
 
@@ -142,13 +140,13 @@ void mirror_attach(uint64_t address, const struct stream *stream, bool to_all)
 {
 	struct mirror *mirror;
 
-	mirror_lock();
+	lock_take(&lending_lock);
 	mirror = find_mirror(NULL, address);
 	if (mirror) {
 		mirror->stream = stream;
 		mirror->is_for_all = to_all;
 	}
-	mirror_unlock();
+	lock_release(&lending_lock);
 }
 
 void mirror_detach_all(const struct stream *stream)
@@ -157,7 +155,7 @@ void mirror_detach_all(const struct stream *stream)
 
 	if (!mirror_count)
 		return;
-	mirror_lock();
+	lock_take(&lending_lock);
 	for (struct mirror *mirror = LIST_FIRST(&mirrors); mirror;
 	     mirror = LIST_NEXT(mirror, in_list)) {
 		if (mirror->stream != stream || !heap_find(mirror->host, &allocation))
@@ -165,15 +163,15 @@ void mirror_detach_all(const struct stream *stream)
 		mirror->stream = NULL;
 		mirror->is_for_all = allocation.flags != cudaMemAttachHost;
 	}
-	mirror_unlock();
+	lock_release(&lending_lock);
 }
 
 void mirror_forget(uint64_t address)
 {
-	mirror_lock();
+	lock_take(&lending_lock);
 	for (struct mirror *mirror; (mirror = find_mirror(NULL, address));)
 		remove_mirror(mirror);
-	mirror_unlock();
+	lock_release(&lending_lock);
 }
 
 void mirror_forget_all(const struct context *context)
@@ -181,14 +179,14 @@ void mirror_forget_all(const struct context *context)
 	struct allocation allocation;
 	struct mirror *next;
 
-	mirror_lock();
+	lock_take(&lending_lock);
 	for (struct mirror *mirror = LIST_FIRST(&mirrors); mirror; mirror = next) {
 		next = LIST_NEXT(mirror, in_list);
 		if (mirror->context == context ||
 		    (heap_find(mirror->host, &allocation) && allocation.context == context))
 			remove_mirror(mirror);
 	}
-	mirror_unlock();
+	lock_release(&lending_lock);
 }
 
 static bool is_shared_with(const struct context *context, const struct allocation *allocation)
@@ -242,11 +240,11 @@ cudaError_t mirror_device_address(struct context *context, const struct allocati
 	*device_address = address;
 	if (is_shared_with(context, allocation))
 		return cudaSuccess;
-	mirror_lock();
+	lock_take(&lending_lock);
 	status = get_mirror(context, allocation, &mirror);
 	if (status == cudaSuccess)
 		expose(mirror, device_address);
-	mirror_unlock();
+	lock_release(&lending_lock);
 	return status;
 }
 
@@ -269,11 +267,11 @@ static bool has_offer(const struct stream *stream)
 {
 	bool found = false;
 
-	mirror_lock();
+	lock_take(&lending_lock);
 	for (const struct mirror *mirror = LIST_FIRST(&mirrors); mirror && !found;
 	     mirror = LIST_NEXT(mirror, in_list))
 		found = is_offered(mirror, stream);
-	mirror_unlock();
+	lock_release(&lending_lock);
 	return found;
 }
 

@@ -63,7 +63,7 @@ bool mirror_is_needed(const struct context *context);
 bool mirror_plan_loans(struct loans *loans);
 void mirror_release_loans(struct loans *loans);
 
-/* With the stream idle, and the lock held from one to the other. A failure lends nothing. */
+/* With the stream idle, and lending_lock held from one to the other. A failure lends nothing. */
 cudaError_t mirror_lend(struct loans *loans);
 cudaError_t mirror_take_back(const struct loans *loans, bool has_run);
 

@@ -5,7 +5,6 @@
 #include "runtime/base/lock.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
-#include "runtime/base/unsupported.h"
 #include "runtime/device/completion.h"
 #include "runtime/stream/stream-progress.h"
 

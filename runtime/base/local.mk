@@ -10,6 +10,4 @@ runtime_libcocl_la_SOURCES += \
 	runtime/base/status.c \
 	runtime/base/status.h \
 	runtime/base/tree.c \
-	runtime/base/tree.h \
-	runtime/base/unsupported.c \
-	runtime/base/unsupported.h
+	runtime/base/tree.h

@@ -1,7 +1,10 @@
 #include "runtime/base/status.h"
 
 #include <CL/cl.h>
+#include <stdlib.h>
 
+#include "lib/map.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 
 /* Programs compare with this text. */
@@ -55,4 +58,24 @@ cudaError_t status_from_opencl(int32_t result, const char *action)
 		return cudaErrorIllegalAddress;
 	log_problem("cannot %s: OpenCL error %d", action, result);
 	return nearest_status(result);
+}
+
+cudaError_t api_unsupported(const char *what)
+{
+	static struct lock lock = LOCK_INITIALIZER(LOCK_UNSUPPORTED);
+	static struct map reported;
+
+	lock_take(&lock);
+	if (!map_get_name(&reported, what)) {
+		char *copy = strdup(what);
+		void **slot = copy ? map_name_slot(NULL, &reported, copy) : NULL;
+
+		log_problem("%s is not supported", what);
+		if (slot)
+			*slot = copy;
+		else
+			free(copy);
+	}
+	lock_release(&lock);
+	return cudaErrorNotSupported;
 }

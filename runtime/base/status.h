@@ -13,4 +13,7 @@ const char *status_text(cudaError_t status);
 /* The CUDA error for an OpenCL result. A failure is reported as "cannot ACTION". */
 cudaError_t status_from_opencl(int32_t result, const char *action);
 
+/* Say, once for each text, that WHAT is not supported. Returns cudaErrorNotSupported. */
+cudaError_t api_unsupported(const char *what);
+
 #endif

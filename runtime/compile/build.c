@@ -6,7 +6,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/compile/program.h"
-#include "runtime/compile/requirements.h"
+#include "runtime/device/device.h"
 #include "runtime/memory/memory-model.h"
 
 /* Where a block's threads share these, one thread can use 255. */
@@ -71,6 +71,47 @@ bool build_fits(const struct device *device, cl_kernel kernel, uint32_t threads)
 	clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
 				 &limit, NULL);
 	return threads <= limit;
+}
+
+/* Whether it orders its accesses as other blocks see them. */
+static bool requires_device_fence(const struct kernel_code *code)
+{
+	return strstr(code->source, "COCL_SCOPED_FENCE");
+}
+
+/* With doubles, the embedded code has a quicker way to divide. */
+uint32_t build_adaptations_for(const struct device *device, const struct kernel_code *code)
+{
+	if ((code->flags & KERNEL_USES_SUBNORMALS) && !device->has_subnormals)
+		return ADAPT_SUBNORMALS;
+	if ((code->flags & KERNEL_DIVIDES_EXACTLY) && !device->has_exact_division &&
+	    !device->has_double)
+		return ADAPT_DIVISION;
+	return 0;
+}
+
+/* NULL if the device has all that the kernel uses. */
+static const char *find_lack(const struct device *device, const struct kernel_code *code)
+{
+	if ((code->flags & KERNEL_USES_DOUBLE) && !device->has_double)
+		return "double precision";
+	if (device->fence == FENCE_NONE && !device->is_cpu && requires_device_fence(code))
+		return "a fence between blocks";
+	if ((code->flags & KERNEL_READS_TIMER) && !device_has_timer(device))
+		return "a timer";
+	return NULL;
+}
+
+/* If the device would not give CUDA's results for the kernel, this says why. */
+static bool requirements_are_met(const struct device *device, const char *name,
+				 const struct kernel_code *code)
+{
+	const char *lack = find_lack(device, code);
+
+	if (lack)
+		log_problem("cannot run kernel %s: it uses %s, which %s lacks", name, lack,
+			    device->name);
+	return !lack;
 }
 
 /* Any other kernel stays in OpenCL C 1.2, where no pointer is generic. */

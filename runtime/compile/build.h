@@ -18,6 +18,9 @@ struct build_limits build_limits_for(const struct device *device,
 				     const struct kernel_code *code,
 				     const struct launch_shape *shape);
 
+/* What must be emulated for the kernel on DEVICE: of enum adaptation. */
+uint32_t build_adaptations_for(const struct device *device, const struct kernel_code *code);
+
 /* Whether a kernel in thread form, as it was built, can have work-groups of THREADS. */
 bool build_fits(const struct device *device, cl_kernel kernel, uint32_t threads);
 

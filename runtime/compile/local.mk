@@ -4,6 +4,4 @@ runtime_libcocl_la_SOURCES += \
 	runtime/compile/program.c \
 	runtime/compile/program.h \
 	runtime/compile/rehearsal.c \
-	runtime/compile/rehearsal.h \
-	runtime/compile/requirements.c \
-	runtime/compile/requirements.h
+	runtime/compile/rehearsal.h

@@ -10,17 +10,41 @@
 
 /* So that libcocl needs no libxxhash. */
 #define XXH_INLINE_ALL
+#include <dirent.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "lib/file.h"
+#include "lib/list.h"
 #include "lib/reader.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
-#include "runtime/compiler/cache-limit.h"
 
 /* A file is a 64-bit checksum, then the contents. Its time of modification is that of its last use.
  */
 #define FILE_SUFFIX ".v2"
+
+enum {
+	/*
+	 * A count makes this share of the limit free, and the next comes when this process has
+	 * filled it. So other processes' entries are noticed, and few writes read the folder.
+	 */
+	SLACK_DIVISOR = 16,
+	/* An entry's name is this many hexadecimal digits, ".v" and the number of its format. */
+	NAME_DIGITS = 32,
+	NAME_BYTES = NAME_DIGITS + 8,
+};
+
+struct entry {
+	struct timespec used;
+	uint64_t size;
+	char name[NAME_BYTES];
+};
+
+struct entry_list {
+	LIST_OF(struct entry);
+};
 
 struct cache_key cache_key_for(const struct buffer *identity)
 {
@@ -88,6 +112,81 @@ bool cache_make_folder(struct error *error)
 	       error_set(error, folder, cause ? cause : errno, "cannot write the cache");
 }
 
+static bool is_entry_name(const char *name)
+{
+	const char *suffix = name + strspn(name, "0123456789abcdef");
+
+	return suffix == name + NAME_DIGITS && strncmp(suffix, ".v", 2) == 0 && suffix[2] &&
+	       !suffix[2 + strspn(suffix + 2, "0123456789")] && strlen(name) < NAME_BYTES;
+}
+
+/* Returns their total size. */
+static uint64_t list_entries(DIR *folder, struct entry_list *entries)
+{
+	uint64_t total = 0;
+	struct stat status;
+
+	for (const struct dirent *file; (file = readdir(folder));) {
+		if (!is_entry_name(file->d_name) ||
+		    fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+			continue;
+
+		struct entry entry = { .used = status.st_mtim, .size = status.st_size };
+
+		strcpy(entry.name, file->d_name);
+		LIST_ADD(NULL, entries, entry);
+		total += entry.size;
+	}
+	return total;
+}
+
+static int compare_use(const void *left_entry, const void *right_entry)
+{
+	struct timespec left = ((const struct entry *)left_entry)->used;
+	struct timespec right = ((const struct entry *)right_entry)->used;
+
+	if (left.tv_sec != right.tv_sec)
+		return left.tv_sec < right.tv_sec ? -1 : 1;
+	return (left.tv_nsec > right.tv_nsec) - (left.tv_nsec < right.tv_nsec);
+}
+
+static void shrink(const char *path, uint64_t wanted_bytes)
+{
+	DIR *folder = opendir(path);
+	struct entry_list entries = { 0 };
+
+	if (!folder)
+		return;
+
+	uint64_t total = list_entries(folder, &entries);
+
+	if (entries.count && total > wanted_bytes)
+		qsort(entries.items, entries.count, sizeof *entries.items, compare_use);
+	for (size_t i = 0; i < entries.count && total > wanted_bytes; i++) {
+		unlinkat(dirfd(folder), entries.items[i].name, 0);
+		total -= entries.items[i].size;
+	}
+	LIST_RELEASE(&entries);
+	closedir(folder);
+}
+
+/* After adding an entry. Files that are not entries are neither counted nor removed. */
+static void enforce_limit(const char *folder, uint64_t limit, uint64_t added_bytes)
+{
+	static struct lock lock = LOCK_INITIALIZER(LOCK_CACHE);
+	static uint64_t known_room;
+	uint64_t slack = limit / SLACK_DIVISOR;
+
+	lock_take(&lock);
+	if (added_bytes <= known_room) {
+		known_room -= added_bytes;
+	} else {
+		shrink(folder, limit - slack);
+		known_room = slack;
+	}
+	lock_release(&lock);
+}
+
 static bool check_size(uint64_t size, struct error *error)
 {
 	const struct settings *settings = settings_get();
@@ -119,6 +218,6 @@ bool cache_write(const struct cache_key *key, const struct buffer *contents, str
 	       output_commit(&output, error);
 	output_discard(&output);
 	if (done)
-		cache_limit_enforce(settings->cache_folder, settings->cache_bytes, size);
+		enforce_limit(settings->cache_folder, settings->cache_bytes, size);
 	return done;
 }

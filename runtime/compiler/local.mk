@@ -1,8 +1,6 @@
 runtime_libcocl_la_SOURCES += \
 	runtime/compiler/builtins.c \
 	runtime/compiler/builtins.h \
-	runtime/compiler/cache-limit.c \
-	runtime/compiler/cache-limit.h \
 	runtime/compiler/cache.c \
 	runtime/compiler/cache.h \
 	runtime/compiler/client.c \

@@ -8,7 +8,7 @@
 
 #include "api/cudart.h"
 #include "api/export.h"
-#include "runtime/base/unsupported.h"
+#include "runtime/base/status.h"
 #include "runtime/cudart/error.h"
 #include "runtime/workarounds/shutdown.h"
 

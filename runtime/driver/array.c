@@ -3,20 +3,11 @@
 #include <string.h>
 
 #include "lib/macros.h"
-#include "runtime/driver/array.h"
 #include "runtime/driver/call.h"
-#include "runtime/driver/copy.h"
+#include "runtime/texture/array.h"
 #include "runtime/texture/types.h"
 
 enum {
-	KIND_SIGNED,
-	KIND_UNSIGNED,
-	KIND_FLOAT,
-};
-
-enum {
-	RESOURCE_LINEAR = 2,
-	RESOURCE_PITCHED = 3,
 	TEXTURE_READ_AS_INTEGER = 0x01,
 	TEXTURE_NORMALIZED_COORDINATES = 0x02,
 	TEXTURE_SRGB = 0x10,
@@ -67,9 +58,10 @@ static const struct format {
 	int kind;
 	int bits;
 } formats[] = {
-	{ 0x01, KIND_UNSIGNED, 8 }, { 0x02, KIND_UNSIGNED, 16 }, { 0x03, KIND_UNSIGNED, 32 },
-	{ 0x08, KIND_SIGNED, 8 },   { 0x09, KIND_SIGNED, 16 },	 { 0x0a, KIND_SIGNED, 32 },
-	{ 0x10, KIND_FLOAT, 16 },   { 0x20, KIND_FLOAT, 32 },
+	{ 0x01, cudaChannelFormatKindUnsigned, 8 },  { 0x02, cudaChannelFormatKindUnsigned, 16 },
+	{ 0x03, cudaChannelFormatKindUnsigned, 32 }, { 0x08, cudaChannelFormatKindSigned, 8 },
+	{ 0x09, cudaChannelFormatKindSigned, 16 },   { 0x0a, cudaChannelFormatKindSigned, 32 },
+	{ 0x10, cudaChannelFormatKindFloat, 16 },    { 0x20, cudaChannelFormatKindFloat, 32 },
 };
 
 static cudaError_t convert_element(struct cudaChannelFormatDesc *result, struct element element)
@@ -116,8 +108,7 @@ static cudaError_t describe_box(struct box_description *box, const void *array)
 	if (!box)
 		return cudaErrorInvalidValue;
 	TRY(cudaArrayGetInfo(&format, &box->extent, &box->flags, array));
-	box->element = (struct element){ .channels = (format.x + format.y + format.z + format.w) /
-						     format.x };
+	box->element = (struct element){ .channels = channels_count(&format) };
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (formats[i].kind == format.f && formats[i].bits == format.x)
 			box->element.format = formats[i].format;
@@ -133,39 +124,6 @@ static cudaError_t describe_plane(struct plane_description *plane, const void *a
 							 box.element }));
 }
 
-/* The runtime counts an array's columns in elements, and the driver in bytes. */
-static cudaError_t convert_side(const struct box_side *side, struct cudaArray **array,
-				struct cudaPos *position, struct cudaPitchedPtr *memory,
-				size_t *element_size)
-{
-	struct cudaChannelFormatDesc format;
-
-	*position = (struct cudaPos){ side->x, side->y, side->z };
-	if (side->memory != BOX_IN_ARRAY) {
-		*memory = (struct cudaPitchedPtr){ box_side_start(side), side->pitch, side->pitch,
-						   side->height };
-		return cudaSuccess;
-	}
-	TRY(cudaArrayGetInfo(&format, NULL, NULL, side->array));
-	*element_size = (format.x + format.y + format.z + format.w) / 8;
-	*array = side->array;
-	position->x /= *element_size;
-	return side->x % *element_size ? cudaErrorInvalidValue : cudaSuccess;
-}
-
-cudaError_t array_copy(const struct box_copy *copy, cudaStream_t stream)
-{
-	struct cudaMemcpy3DParms box = { .kind = cudaMemcpyDefault };
-	size_t element_size = 1;
-
-	TRY(convert_side(&copy->from, &box.srcArray, &box.srcPos, &box.srcPtr, &element_size));
-	TRY(convert_side(&copy->to, &box.dstArray, &box.dstPos, &box.dstPtr, &element_size));
-	if (copy->width % element_size)
-		return cudaErrorInvalidValue;
-	box.extent = (struct cudaExtent){ copy->width / element_size, copy->height, copy->depth };
-	return cudaMemcpy3DAsync(&box, stream);
-}
-
 /* FORMAT gets that of the resource's elements. */
 static cudaError_t convert_resource(struct cudaResourceDesc *result,
 				    struct cudaChannelFormatDesc *format,
@@ -174,7 +132,7 @@ static cudaError_t convert_resource(struct cudaResourceDesc *result,
 	if (!resource)
 		return cudaErrorInvalidValue;
 	*result = (struct cudaResourceDesc){ .resType = resource->type, .array = resource->start };
-	if (resource->type != RESOURCE_LINEAR && resource->type != RESOURCE_PITCHED)
+	if (resource->type != cudaResourceTypeLinear && resource->type != cudaResourceTypePitch2D)
 		return cudaArrayGetInfo(format, NULL, NULL, resource->start);
 	TRY(convert_element(format, resource->element));
 	/* Linear memory's description is the start of this. */
@@ -200,8 +158,8 @@ static cudaError_t create_texture(uint64_t *handle, const struct resource *resou
 				 given->address_modes[2] },
 		.filterMode = given->filter_mode,
 		/* Only short integers are ever read as fractions. */
-		.readMode = !(given->flags & TEXTURE_READ_AS_INTEGER) && format.f != KIND_FLOAT &&
-			    format.x < 32,
+		.readMode = !(given->flags & TEXTURE_READ_AS_INTEGER) &&
+			    format.f != cudaChannelFormatKindFloat && format.x < 32,
 		.sRGB = (given->flags & TEXTURE_SRGB) != 0,
 		.normalizedCoords = (given->flags & TEXTURE_NORMALIZED_COORDINATES) != 0,
 		.maxAnisotropy = given->anisotropy,

@@ -1,10 +1,39 @@
 /* Copies and memsets. */
-#include "runtime/driver/copy.h"
 
-#include "lib/macros.h"
-#include "runtime/driver/array.h"
-#include "runtime/driver/call.h"
 #include "runtime/submit/copy.h"
+#include "lib/macros.h"
+#include "runtime/driver/call.h"
+#include "runtime/texture/array.h"
+
+enum box_memory {
+	BOX_ON_HOST = 1,
+	BOX_ON_DEVICE,
+	BOX_IN_ARRAY,
+	BOX_ANYWHERE,
+};
+
+struct box_side {
+	size_t x; /* in bytes */
+	size_t y;
+	size_t z;
+	size_t level;
+	enum box_memory memory;
+	char *host;
+	char *device;
+	void *array;
+	const void *context; /* only for peers */
+	size_t pitch;
+	size_t height;
+};
+
+/* CUDA_MEMCPY3D and CUDA_MEMCPY3D_PEER. */
+struct box_copy {
+	struct box_side from;
+	struct box_side to;
+	size_t width; /* in bytes */
+	size_t height;
+	size_t depth;
+};
 
 struct plane_side {
 	size_t x;
@@ -34,6 +63,14 @@ static cudaError_t copy_now(void *to, const void *from, size_t size, enum cudaMe
 static cudaError_t then_wait(cudaError_t status, cudaStream_t stream)
 {
 	return status == cudaSuccess ? cudaStreamSynchronize(stream) : status;
+}
+
+/* Where the side's memory starts, or NULL if it is an array. */
+static char *box_side_start(const struct box_side *side)
+{
+	if (side->memory == BOX_IN_ARRAY)
+		return NULL;
+	return side->memory == BOX_ON_HOST ? side->host : side->device;
 }
 
 static char *slice_start(const struct box_side *side, size_t slice)
@@ -68,6 +105,40 @@ static struct copy_request copy_of_slice(const struct box_copy *copy, size_t sli
 	};
 }
 
+/* The runtime counts an array's columns in elements, and the driver in bytes. */
+static cudaError_t convert_side(const struct box_side *side, struct cudaArray **array,
+				struct cudaPos *position, struct cudaPitchedPtr *memory,
+				size_t *element_size)
+{
+	struct cudaChannelFormatDesc format;
+
+	*position = (struct cudaPos){ side->x, side->y, side->z };
+	if (side->memory != BOX_IN_ARRAY) {
+		*memory = (struct cudaPitchedPtr){ box_side_start(side), side->pitch, side->pitch,
+						   side->height };
+		return cudaSuccess;
+	}
+	TRY(cudaArrayGetInfo(&format, NULL, NULL, side->array));
+	*element_size = channels_bytes(&format);
+	*array = side->array;
+	position->x /= *element_size;
+	return side->x % *element_size ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+/* Queue a copy that has an array on at least one side. */
+static cudaError_t copy_with_array(const struct box_copy *copy, cudaStream_t stream)
+{
+	struct cudaMemcpy3DParms box = { .kind = cudaMemcpyDefault };
+	size_t element_size = 1;
+
+	TRY(convert_side(&copy->from, &box.srcArray, &box.srcPos, &box.srcPtr, &element_size));
+	TRY(convert_side(&copy->to, &box.dstArray, &box.dstPos, &box.dstPtr, &element_size));
+	if (copy->width % element_size)
+		return cudaErrorInvalidValue;
+	box.extent = (struct cudaExtent){ copy->width / element_size, copy->height, copy->depth };
+	return cudaMemcpy3DAsync(&box, stream);
+}
+
 static cudaError_t copy_box(const struct box_copy *given, cudaStream_t stream,
 			    enum copy_timing timing)
 {
@@ -79,7 +150,7 @@ static cudaError_t copy_box(const struct box_copy *given, cudaStream_t stream,
 	apply_defaults(&copy.from, &copy);
 	apply_defaults(&copy.to, &copy);
 	if (copy.from.memory == BOX_IN_ARRAY || copy.to.memory == BOX_IN_ARRAY)
-		return array_copy(&copy, stream);
+		return copy_with_array(&copy, stream);
 	for (size_t slice = 0; slice < copy.depth; slice++)
 		TRY(copy_submit(copy_of_slice(&copy, slice), stream, timing));
 	return cudaSuccess;

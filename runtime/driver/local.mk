@@ -1,6 +1,5 @@
 runtime_libcocl_la_SOURCES += \
 	runtime/driver/array.c \
-	runtime/driver/array.h \
 	runtime/driver/call.c \
 	runtime/driver/call.h \
 	runtime/driver/container.c \
@@ -9,7 +8,6 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/context-stack.h \
 	runtime/driver/context.c \
 	runtime/driver/copy.c \
-	runtime/driver/copy.h \
 	runtime/driver/device.c \
 	runtime/driver/dlopen.c \
 	runtime/driver/entry-points.c \

@@ -6,7 +6,6 @@
 #include "runtime/base/tree.h"
 #include "runtime/device/context.h"
 #include "runtime/memory/memory-model.h"
-#include "runtime/memory/memory-svm.h"
 #include "runtime/workarounds/shutdown.h"
 
 enum {

@@ -1,7 +1,6 @@
 /* The buffer memory model: one slab, which is one OpenCL buffer. */
 #include <sys/mman.h>
 
-#include "runtime/memory/memory-buffer.h"
 #include "runtime/memory/memory-model.h"
 
 enum {

@@ -52,6 +52,15 @@ struct memory_model {
 	cl_int (*bind)(struct context *context, cl_kernel kernel, const void *slabs, size_t size);
 };
 
+extern const struct memory_model svm_memory;
+extern const struct memory_model buffer_memory;
+
+/* For pinned and managed memory. Only some devices' kernels reach it: see struct device. */
+const struct memory_source *memory_host_source(const struct device *device);
+
+/* Pin the program's own memory, if that lets kernels reach it. That source releases the region. */
+bool memory_pin(struct context *context, uint64_t address, uint64_t size, struct region *region);
+
 /* Whether the host may touch device memory directly, while no work uses it. */
 static inline bool memory_is_host_visible(const struct device *device)
 {

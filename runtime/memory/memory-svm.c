@@ -8,7 +8,6 @@
 #include "lib/macros.h"
 #include "runtime/compiler/client.h"
 #include "runtime/memory/memory-model.h"
-#include "runtime/memory/memory-svm.h"
 
 /* Kernels that stream through large arrays are much faster with fewer TLB misses. */
 static void ask_for_huge_pages(const struct region *region)

@@ -6,7 +6,6 @@
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
-#include "runtime/compile/requirements.h"
 #include "runtime/workarounds/shelter.h"
 
 bool kernel_register(struct module *module, const char *name, const void *stub)
@@ -183,8 +182,8 @@ static struct variant *tailor(struct kernel *kernel, struct variant *first,
 	size_t limit =
 		first->code.flags & KERNEL_USES_STACK ? context->limits[cudaLimitStackSize] : 0;
 	const struct tailoring tailoring = { translate_stack_bytes(first->code.variant, limit),
-					     adaptations | required_adaptations(context->device,
-										&first->code) };
+					     adaptations | build_adaptations_for(context->device,
+										 &first->code) };
 
 	if (!tailoring.adaptations &&
 	    tailoring.stack_bytes == translate_stack_bytes(first->code.variant, 0))

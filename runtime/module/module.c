@@ -6,7 +6,6 @@
 #include "runtime/allocation/allocate.h"
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
-#include "runtime/base/unsupported.h"
 #include "runtime/stream/transfer.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"

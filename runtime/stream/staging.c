@@ -1,7 +1,7 @@
 #include "runtime/stream/staging.h"
 
 #include "runtime/base/lock.h"
-#include "runtime/memory/memory-svm.h"
+#include "runtime/memory/memory-model.h"
 #include "runtime/stream/stream-progress.h"
 
 enum {

@@ -5,7 +5,6 @@
 
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
-#include "runtime/memory/mirror-lock.h"
 #include "runtime/stream/staging.h"
 #include "runtime/stream/stream-progress.h"
 
@@ -14,6 +13,8 @@ enum {
 	/* To move this much takes less time than to wake one of the driver's threads. */
 	SMALL_TRANSFER = 64 << 10,
 };
+
+struct lock lending_lock = LOCK_INITIALIZER(LOCK_MIRRORS);
 
 /* Where one piece of a copy or fill lies. */
 struct piece {
@@ -222,11 +223,11 @@ cudaError_t transfer_copy_by_host(const struct copy_operation *copy)
 	cudaError_t status = cudaSuccess;
 
 	if (to.is_lent || from.is_lent)
-		mirror_lock();
+		lock_take(&lending_lock);
 	for (uint64_t i = 0; i < pieces.count && status == cudaSuccess; i++)
 		status = copy_piece(to, from, piece_at(&pieces, i));
 	if (to.is_lent || from.is_lent)
-		mirror_unlock();
+		lock_release(&lending_lock);
 	return status;
 }
 
@@ -237,7 +238,7 @@ cudaError_t transfer_fill_by_host(const struct fill_operation *fill)
 	cudaError_t status = cudaSuccess;
 
 	if (to.is_lent)
-		mirror_lock();
+		lock_take(&lending_lock);
 	for (uint64_t i = 0; i < pieces.count && status == cudaSuccess; i++) {
 		struct piece piece = piece_at(&pieces, i);
 
@@ -250,7 +251,7 @@ cudaError_t transfer_fill_by_host(const struct fill_operation *fill)
 		}
 	}
 	if (to.is_lent)
-		mirror_unlock();
+		lock_release(&lending_lock);
 	return status;
 }
 

@@ -4,6 +4,9 @@
 
 #include "runtime/stream/stream.h"
 
+/* That of allocation/mirror.h. Nothing is lent under it, so the host may touch managed memory. */
+extern struct lock lending_lock;
+
 /* Copy at once, outside every stream. */
 cudaError_t transfer_read(struct context *context, void *destination, uint64_t source, size_t size);
 cudaError_t transfer_write(struct context *context, uint64_t destination, const void *source,

@@ -1,6 +1,7 @@
 #include "runtime/submit/lifetime.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/allocation/mirror.h"
@@ -10,22 +11,79 @@
 #include "runtime/base/status.h"
 #include "runtime/cpu/device.h"
 #include "runtime/device/completion.h"
+#include "runtime/device/context.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"
-#include "runtime/memory/memory-buffer.h"
-#include "runtime/memory/memory-svm.h"
+#include "runtime/memory/memory-model.h"
 #include "runtime/module/kernel.h"
-#include "runtime/submit/drain.h"
+#include "runtime/opencl/front.h"
+#include "runtime/opencl/loaded.h"
+#include "runtime/services/fault.h"
+#include "runtime/stream/stream-progress.h"
 #include "runtime/submit/worker.h"
 #include "runtime/texture/reference.h"
 #include "runtime/workarounds/shelter.h"
 #include "runtime/workarounds/shutdown.h"
+
+enum {
+	NAP_MICROSECONDS = 1000,
+	/* Time for the last short kernels to end, so that what they print is seen. */
+	WORK_NAPS = 1000,
+};
 
 static struct lock start_lock = LOCK_INITIALIZER(LOCK_START);
 static _Thread_local int current_ordinal;
 static _Thread_local struct stream *thread_streams[DEVICE_LIMIT];
 static pthread_key_t thread_end_key;
 _Thread_local bool stream_lacks_default;
+
+/* The lock may be held by the thread that exits, from a signal's handler. */
+static bool is_idle(struct context *context)
+{
+	bool all_ended = true;
+
+	if (!lock_try(&context->lock))
+		return false;
+	for (struct stream *stream = context->streams; stream; stream = stream->next)
+		all_ended = stream_poll(stream) && all_ended;
+	lock_release(&context->lock);
+	return all_ended;
+}
+
+/* False if its work goes on. */
+static bool drain(struct context *context)
+{
+	static atomic_int naps;
+
+	while (!is_idle(context)) {
+		if (context->is_hung || ++naps > WORK_NAPS)
+			return false;
+		usleep(NAP_MICROSECONDS);
+	}
+	fault_check(context);
+	return true;
+}
+
+/* Later calls would wait for the work that goes on, as would the destructor of Intel's driver. */
+static void abandon(struct context *context)
+{
+	context_fail(context, cudaErrorCudartUnloading);
+	context->is_hung = true;
+	if (!context->device->runs_on_our_threads)
+		loaded_cancel_destructors(
+			((const struct opencl_object *)context->opencl)->functions);
+}
+
+/* At exit: give queued work a moment to end, and give up on the contexts where it does not. */
+static void drain_all_contexts(void)
+{
+	for (int ordinal = 0; ordinal < DEVICE_LIMIT; ordinal++) {
+		struct context *context = context_if_started(ordinal);
+
+		if (context && !drain(context))
+			abandon(context);
+	}
+}
 
 static cudaError_t start(const struct device *device)
 {

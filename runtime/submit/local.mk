@@ -5,8 +5,6 @@ runtime_libcocl_la_SOURCES += \
 	runtime/submit/copy-plan.h \
 	runtime/submit/copy.c \
 	runtime/submit/copy.h \
-	runtime/submit/drain.c \
-	runtime/submit/drain.h \
 	runtime/submit/enqueue.c \
 	runtime/submit/enqueue.h \
 	runtime/submit/executable.c \

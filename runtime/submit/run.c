@@ -6,7 +6,6 @@
 #include "runtime/base/status.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/launch/library.h"
-#include "runtime/memory/mirror-lock.h"
 #include "runtime/module/kernel.h"
 #include "runtime/stream/event.h"
 #include "runtime/stream/transfer.h"
@@ -75,9 +74,9 @@ static cudaError_t run_as_planned(struct stream *stream, struct loans *loans,
 	TRY(choose_tailored(stream, loans, operation));
 	/* Earlier work may yet write what is to be lent. */
 	TRY(stream_await_turn(stream));
-	mirror_lock();
+	lock_take(&lending_lock);
 	status = run_with_loans(loans, operation);
-	mirror_unlock();
+	lock_release(&lending_lock);
 	return status;
 }
 

@@ -5,7 +5,6 @@
 #include "lib/macros.h"
 #include "runtime/allocation/ownership.h"
 #include "runtime/base/status.h"
-#include "runtime/base/unsupported.h"
 #include "runtime/memory/memory-model.h"
 
 enum {

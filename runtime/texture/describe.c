@@ -5,7 +5,6 @@
 #include "lib/macros.h"
 #include "runtime/allocation/mirror.h"
 #include "runtime/base/status.h"
-#include "runtime/base/unsupported.h"
 #include "runtime/stream/transfer.h"
 #include "runtime/texture/array.h"
 
