@@ -119,34 +119,32 @@ static cudaError_t open_pages(const struct mirror *mirror)
 cudaError_t mirror_add_managed(const struct allocation *allocation)
 {
 	struct context *context = allocation->context;
-	cudaError_t status = cudaErrorMemoryAllocation;
-	struct mirror *mirror;
 
-	lock_take(&lending_lock);
-	mirror = add_mirror(context, allocation, allocation->address, !context->device->uses_svm);
-	if (mirror) {
-		mirror->is_exposed = true;
-		mirror->is_for_all = allocation->flags != cudaMemAttachHost;
-		status = mirror->sent ? open_pages(mirror)
-				      : status_from_opencl(map(mirror), "map managed memory");
-		if (status != cudaSuccess)
-			remove_mirror(mirror);
-	}
-	lock_release(&lending_lock);
+	HOLD_LOCK(&lending_lock);
+	struct mirror *mirror =
+		add_mirror(context, allocation, allocation->address, !context->device->uses_svm);
+	cudaError_t status;
+
+	if (!mirror)
+		return cudaErrorMemoryAllocation;
+	mirror->is_exposed = true;
+	mirror->is_for_all = allocation->flags != cudaMemAttachHost;
+	status = mirror->sent ? open_pages(mirror)
+			      : status_from_opencl(map(mirror), "map managed memory");
+	if (status != cudaSuccess)
+		remove_mirror(mirror);
 	return status;
 }
 
 void mirror_attach(uint64_t address, const struct stream *stream, bool to_all)
 {
-	struct mirror *mirror;
+	HOLD_LOCK(&lending_lock);
+	struct mirror *mirror = find_mirror(NULL, address);
 
-	lock_take(&lending_lock);
-	mirror = find_mirror(NULL, address);
 	if (mirror) {
 		mirror->stream = stream;
 		mirror->is_for_all = to_all;
 	}
-	lock_release(&lending_lock);
 }
 
 void mirror_detach_all(const struct stream *stream)
@@ -235,17 +233,14 @@ cudaError_t mirror_device_address(struct context *context, const struct allocati
 				  uint64_t address, uint64_t *device_address)
 {
 	struct mirror *mirror;
-	cudaError_t status;
 
 	*device_address = address;
 	if (is_shared_with(context, allocation))
 		return cudaSuccess;
-	lock_take(&lending_lock);
-	status = get_mirror(context, allocation, &mirror);
-	if (status == cudaSuccess)
-		expose(mirror, device_address);
-	lock_release(&lending_lock);
-	return status;
+	HOLD_LOCK(&lending_lock);
+	TRY(get_mirror(context, allocation, &mirror));
+	expose(mirror, device_address);
+	return cudaSuccess;
 }
 
 /* Whether WORD points into, or just past, host memory that the context's kernels cannot reach. */
@@ -265,14 +260,12 @@ static bool is_offered(const struct mirror *mirror, const struct stream *stream)
 
 static bool has_offer(const struct stream *stream)
 {
-	bool found = false;
-
-	lock_take(&lending_lock);
-	for (const struct mirror *mirror = LIST_FIRST(&mirrors); mirror && !found;
+	HOLD_LOCK(&lending_lock);
+	for (const struct mirror *mirror = LIST_FIRST(&mirrors); mirror;
 	     mirror = LIST_NEXT(mirror, in_list))
-		found = is_offered(mirror, stream);
-	lock_release(&lending_lock);
-	return found;
+		if (is_offered(mirror, stream))
+			return true;
+	return false;
 }
 
 bool mirror_plan_loans(struct loans *loans)

@@ -66,17 +66,14 @@ void ownership_add(void *object, void (*release)(void *object))
 
 static bool take_first(struct owner *owner, struct possession *taken)
 {
-	lock_take(&lock);
-
+	HOLD_LOCK(&lock);
 	struct possession *first = LIST_FIRST(&owner->possessions);
-	bool found = first != NULL;
 
-	if (found) {
-		*taken = *first;
-		forget(first);
-	}
-	lock_release(&lock);
-	return found;
+	if (!first)
+		return false;
+	*taken = *first;
+	forget(first);
+	return true;
 }
 
 void ownership_release_all(struct owner *owner)

@@ -64,31 +64,27 @@ static void free_if_finished(struct pool *pool)
 cudaError_t pool_destroy(struct pool *pool)
 {
 	int ordinal = pool->context->device->ordinal;
-	bool is_default;
 
-	lock_take(&lock);
-	is_default = pool == default_pools[ordinal];
-	if (!is_default) {
-		if (chosen_pools[ordinal] == pool)
-			chosen_pools[ordinal] = NULL;
-		handle_remove(HANDLE_POOL, &pool->handle);
-		pool->is_destroyed = true;
-		free_if_finished(pool);
-	}
-	lock_release(&lock);
-	return is_default ? cudaErrorInvalidValue : cudaSuccess;
+	HOLD_LOCK(&lock);
+	if (pool == default_pools[ordinal])
+		return cudaErrorInvalidValue;
+	if (chosen_pools[ordinal] == pool)
+		chosen_pools[ordinal] = NULL;
+	handle_remove(HANDLE_POOL, &pool->handle);
+	pool->is_destroyed = true;
+	free_if_finished(pool);
+	return cudaSuccess;
 }
 
 cudaError_t pool_default(struct context *context, struct pool **pool)
 {
 	struct pool **slot = &default_pools[context->device->ordinal];
-	cudaError_t status;
 
-	lock_take(&lock);
-	status = *slot ? cudaSuccess : pool_create(context, 0, slot);
+	HOLD_LOCK(&lock);
+	if (!*slot)
+		TRY(pool_create(context, 0, slot));
 	*pool = *slot;
-	lock_release(&lock);
-	return status;
+	return cudaSuccess;
 }
 
 cudaError_t pool_current(struct context *context, struct pool **pool)

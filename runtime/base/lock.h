@@ -92,4 +92,14 @@ static inline void lock_release(struct lock *lock)
 	pthread_mutex_unlock(&lock->mutex);
 }
 
+static inline void lock_release_held(struct lock *const *held)
+{
+	lock_release(*held);
+}
+
+/* Take a lock until the block ends, by any way. */
+#define HOLD_LOCK(its_lock)                                                                    \
+	__attribute__((cleanup(lock_release_held))) struct lock *const held_lock = (its_lock); \
+	lock_take(held_lock)
+
 #endif

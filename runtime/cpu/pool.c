@@ -163,12 +163,8 @@ static void *work(void *unused)
 
 bool cpu_pool_start(void)
 {
-	lock_take(&pool.lock);
-
-	bool has_thread = pool.threads || wake_one();
-
-	lock_release(&pool.lock);
-	return has_thread;
+	HOLD_LOCK(&pool.lock);
+	return pool.threads || wake_one();
 }
 
 void cpu_pool_submit(struct cpu_job *job)

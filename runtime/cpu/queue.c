@@ -161,16 +161,13 @@ static void follow(cl_event event, cl_event earlier)
 /* Returns whether it can start. */
 static bool append(cl_command_queue queue, cl_event event, const struct cpu_order *order)
 {
-	lock_take(&lock);
+	HOLD_LOCK(&lock);
 	follow(event, queue->last);
 	for (cl_uint i = 0; i < order->awaited_count; i++)
 		follow(event, order->awaited[i]);
 	queue->last = event;
 
-	bool is_ready = !event->obstacles;
-
-	lock_release(&lock);
-	return is_ready;
+	return !event->obstacles;
 }
 
 cl_int cpu_enqueue(cl_command_queue queue, struct cpu_job *job, struct cpu_order order)

@@ -95,17 +95,13 @@ static void reset(int ordinal)
  */
 static cudaError_t leave_device(int ordinal, unsigned int *users)
 {
-	cudaError_t status = DRIVER_INVALID_CONTEXT;
-
-	lock_take(&lock);
-	if (*users) {
-		--*users;
-		status = cudaSuccess;
-		if (!devices[ordinal].retains && !devices[ordinal].created && !api_was_called)
-			reset(ordinal);
-	}
-	lock_release(&lock);
-	return status;
+	HOLD_LOCK(&lock);
+	if (!*users)
+		return DRIVER_INVALID_CONTEXT;
+	--*users;
+	if (!devices[ordinal].retains && !devices[ordinal].created && !api_was_called)
+		reset(ordinal);
+	return cudaSuccess;
 }
 
 static void release_possessions(struct driver_context *destroyed)

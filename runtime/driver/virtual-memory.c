@@ -236,14 +236,11 @@ static cudaError_t retain(struct physical **result, const char *address)
 	return cudaSuccess;
 }
 
-static cudaError_t unlock(cudaError_t status)
-{
-	lock_release(&lock);
-	return status;
-}
-
-#define LOCKED_FUNCTION(name, parameters, result) \
-	DRIVER_FUNCTION(name, NEEDS_INIT, parameters, (lock_take(&lock), unlock(result)))
+#define LOCKED_FUNCTION(name, parameters, result)        \
+	DRIVER_FUNCTION(name, NEEDS_INIT, parameters, ({ \
+				HOLD_LOCK(&lock);        \
+				result;                  \
+			}))
 
 LOCKED_FUNCTION(cuMemAddressReserve,
 		(char **start, size_t size, size_t alignment, uint64_t hint UNUSED, uint64_t flags),

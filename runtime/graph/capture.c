@@ -33,16 +33,11 @@ static atomic_size_t capture_count;
 static uint64_t last_id;
 static _Thread_local enum cudaStreamCaptureMode thread_mode;
 
-static cudaError_t unlock_and_return(cudaError_t status)
-{
-	lock_release(&lock);
-	return status;
-}
-
-#define LOCKED(call) (lock_take(&lock), unlock_and_return(call))
-
-/* Nothing need be checked, or locked, while there is no capture. */
-#define IF_CAPTURING(call) (capture_count ? LOCKED(call) : cudaSuccess)
+/* Hold the lock. Nothing need be checked, or locked, while there is no capture. */
+#define ONLY_WHILE_CAPTURING()      \
+	if (!capture_count)         \
+		return cudaSuccess; \
+	HOLD_LOCK(&lock)
 
 #define FOR_EACH_CAPTURE(capture)                                      \
 	for (struct capture *capture = LIST_FIRST(&captures); capture; \
@@ -115,9 +110,10 @@ static void close_capture(struct capture *capture, bool keeps_graph)
 	free(capture);
 }
 
-static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode,
-			 struct graph *graph)
+cudaError_t capture_begin(struct stream *stream, enum cudaStreamCaptureMode mode,
+			  struct graph *graph)
 {
+	HOLD_LOCK(&lock);
 	struct capture *capture;
 
 	if (stream->role == STREAM_LEGACY)
@@ -142,12 +138,6 @@ static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode,
 	return cudaErrorMemoryAllocation;
 }
 
-cudaError_t capture_begin(struct stream *stream, enum cudaStreamCaptureMode mode,
-			  struct graph *graph)
-{
-	return LOCKED(begin(stream, mode, graph));
-}
-
 /* Whether the first stream has waited for all the work of the others. */
 static bool is_joined(const struct capture *capture)
 {
@@ -160,8 +150,9 @@ static bool is_joined(const struct capture *capture)
 	return true;
 }
 
-static cudaError_t end(struct stream *stream, struct graph **graph)
+cudaError_t capture_end(struct stream *stream, struct graph **graph)
 {
+	HOLD_LOCK(&lock);
 	struct capture *capture = stream->capture;
 	cudaError_t status = cudaSuccess;
 
@@ -183,11 +174,6 @@ static cudaError_t end(struct stream *stream, struct graph **graph)
 	return status;
 }
 
-cudaError_t capture_end(struct stream *stream, struct graph **graph)
-{
-	return LOCKED(end(stream, graph));
-}
-
 /* A capture that work in STREAM would have to wait for, by the default stream's rules. */
 static struct capture *find_implied(const struct stream *stream)
 {
@@ -201,8 +187,10 @@ static struct capture *find_implied(const struct stream *stream)
 	return NULL;
 }
 
-static cudaError_t describe(const struct stream *stream, struct capture_facts *facts)
+cudaError_t capture_describe(struct stream *stream, struct capture_facts *facts)
 {
+	*facts = (struct capture_facts){ 0 };
+	ONLY_WHILE_CAPTURING();
 	const struct member *member = stream->member;
 
 	if (!member)
@@ -213,12 +201,6 @@ static cudaError_t describe(const struct stream *stream, struct capture_facts *f
 					 member->capture->id, member->capture->graph,
 					 member->frontier };
 	return cudaSuccess;
-}
-
-cudaError_t capture_describe(struct stream *stream, struct capture_facts *facts)
-{
-	*facts = (struct capture_facts){ 0 };
-	return IF_CAPTURING(describe(stream, facts));
 }
 
 static cudaError_t follow(struct member *member, struct graph_node *const *nodes, size_t count)
@@ -236,9 +218,10 @@ static cudaError_t find_active(const struct stream *stream, struct member **memb
 	return (*member)->capture->is_spoiled ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
 }
 
-static cudaError_t set_frontier(const struct stream *stream, struct graph_node *const *nodes,
-				size_t count, bool replaces)
+cudaError_t capture_set_frontier(struct stream *stream, struct graph_node *const *nodes,
+				 size_t count, bool replaces)
 {
+	HOLD_LOCK(&lock);
 	struct member *member;
 
 	TRY(find_active(stream, &member));
@@ -246,12 +229,6 @@ static cudaError_t set_frontier(const struct stream *stream, struct graph_node *
 	if (replaces)
 		member->frontier.count = 0;
 	return follow(member, nodes, count);
-}
-
-cudaError_t capture_set_frontier(struct stream *stream, struct graph_node *const *nodes,
-				 size_t count, bool replaces)
-{
-	return LOCKED(set_frontier(stream, nodes, count, replaces));
 }
 
 enum cudaStreamCaptureMode capture_exchange_mode(enum cudaStreamCaptureMode mode)
@@ -278,7 +255,8 @@ static cudaError_t add(const struct stream *stream, const struct graph_work *wor
 
 cudaError_t capture_add(struct stream *stream, const struct graph_work *work)
 {
-	return LOCKED(add(stream, work));
+	HOLD_LOCK(&lock);
+	return add(stream, work);
 }
 
 static cudaError_t record(const struct stream *stream, struct event *event)
@@ -321,9 +299,11 @@ static cudaError_t check_stream(const struct stream *stream)
 	return implied ? spoil(implied, cudaErrorStreamCaptureImplicit) : cudaSuccess;
 }
 
-static cudaError_t intercept(struct stream *stream, const struct operation *operation,
-			     bool *is_taken)
+cudaError_t capture_intercept(struct stream *stream, const struct operation *operation,
+			      bool *is_taken)
 {
+	*is_taken = false;
+	ONLY_WHILE_CAPTURING();
 	struct graph_work work = graph_work_of(stream->context, operation);
 
 	if (operation->kind == OPERATION_RECORD)
@@ -338,43 +318,29 @@ static cudaError_t intercept(struct stream *stream, const struct operation *oper
 						   : add(stream, &work);
 }
 
-cudaError_t capture_intercept(struct stream *stream, const struct operation *operation,
-			      bool *is_taken)
-{
-	*is_taken = false;
-	return IF_CAPTURING(intercept(stream, operation, is_taken));
-}
-
 cudaError_t capture_check_stream(struct stream *stream)
 {
-	return IF_CAPTURING(check_stream(stream));
+	ONLY_WHILE_CAPTURING();
+	return check_stream(stream);
 }
 
-static cudaError_t check_event(const struct event *event)
+cudaError_t capture_check_event(const struct event *event)
 {
+	ONLY_WHILE_CAPTURING();
 	const struct member *member = event->member;
 
 	return member ? spoil(member->capture, cudaErrorCapturedEvent) : cudaSuccess;
 }
 
-cudaError_t capture_check_event(const struct event *event)
+cudaError_t capture_check_device(const struct context *context)
 {
-	return IF_CAPTURING(check_event(event));
-}
-
-static cudaError_t check_device(const struct context *context)
-{
+	ONLY_WHILE_CAPTURING();
 	cudaError_t status = cudaSuccess;
 
 	FOR_EACH_CAPTURE (capture)
 		if (capture->origin->context == context)
 			status = spoil(capture, cudaErrorStreamCaptureUnsupported);
 	return status;
-}
-
-cudaError_t capture_check_device(const struct context *context)
-{
-	return IF_CAPTURING(check_device(context));
 }
 
 static bool forbids_unsafe_calls(const struct capture *capture)
@@ -387,19 +353,15 @@ static bool forbids_unsafe_calls(const struct capture *capture)
 		capture->mode == cudaStreamCaptureModeGlobal);
 }
 
-static cudaError_t check_unsafe_call(void)
+cudaError_t capture_check_unsafe_call(void)
 {
+	ONLY_WHILE_CAPTURING();
 	cudaError_t status = cudaSuccess;
 
 	FOR_EACH_CAPTURE (capture)
 		if (forbids_unsafe_calls(capture))
 			status = spoil(capture, cudaErrorStreamCaptureUnsupported);
 	return status;
-}
-
-cudaError_t capture_check_unsafe_call(void)
-{
-	return IF_CAPTURING(check_unsafe_call());
 }
 
 void capture_forget_stream(struct stream *stream)

@@ -59,13 +59,11 @@ static void forget(struct graph_memory *memory)
 
 void graph_memory_hold(uint64_t address)
 {
-	struct graph_memory *memory;
+	HOLD_LOCK(&lock);
+	struct graph_memory *memory = find(address);
 
-	lock_take(&lock);
-	memory = find(address);
 	if (memory)
 		memory->holders++;
-	lock_release(&lock);
 }
 
 void graph_memory_drop(uint64_t address)
@@ -88,45 +86,35 @@ void graph_memory_drop(uint64_t address)
 
 uint64_t graph_memory_size(uint64_t address)
 {
-	const struct graph_memory *memory;
-	uint64_t size;
+	HOLD_LOCK(&lock);
+	struct graph_memory *memory = find(address);
 
-	lock_take(&lock);
-	memory = find(address);
-	size = memory ? memory->allocation.size : 0;
-	lock_release(&lock);
-	return size;
+	return memory ? memory->allocation.size : 0;
 }
 
 cudaError_t graph_memory_begin(uint64_t address, bool frees_automatically)
 {
-	struct graph_memory *memory;
-	bool may_begin;
+	HOLD_LOCK(&lock);
+	struct graph_memory *memory = find(address);
 
-	lock_take(&lock);
-	memory = find(address);
-	may_begin = memory && (!memory->is_live || frees_automatically);
-	if (may_begin)
-		memory->is_live = true;
-	lock_release(&lock);
-	return may_begin ? cudaSuccess : cudaErrorInvalidValue;
+	if (!memory || (memory->is_live && !frees_automatically))
+		return cudaErrorInvalidValue;
+	memory->is_live = true;
+	return cudaSuccess;
 }
 
 cudaError_t graph_memory_end(uint64_t address, bool *is_last)
 {
-	struct graph_memory *memory;
-	bool was_live;
+	HOLD_LOCK(&lock);
+	struct graph_memory *memory = find(address);
 
-	lock_take(&lock);
-	memory = find(address);
-	was_live = memory && memory->is_live;
-	*is_last = was_live && !memory->holders;
+	if (!memory || !memory->is_live)
+		return cudaErrorInvalidValue;
+	memory->is_live = false;
+	*is_last = !memory->holders;
 	if (*is_last)
 		forget(memory);
-	else if (was_live)
-		memory->is_live = false;
-	lock_release(&lock);
-	return was_live ? cudaSuccess : cudaErrorInvalidValue;
+	return cudaSuccess;
 }
 
 uint64_t graph_memory_used(const struct context *context, bool at_most)

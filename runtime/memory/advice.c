@@ -134,19 +134,16 @@ struct advice advice_in_common(struct region range)
 	uint64_t position = range.address;
 	struct advice common = no_advice;
 
-	lock_take(&lock);
+	HOLD_LOCK(&lock);
 	while (position < range.address + range.size) {
 		const struct stretch *stretch = find_from(position);
 
-		if (!stretch || stretch->start > position) {
-			common = no_advice;
-			break;
-		}
+		if (!stretch || stretch->start > position)
+			return no_advice;
 		if (position == range.address)
 			common = stretch->advice;
 		keep_common(&common, &stretch->advice);
 		position = stretch->end;
 	}
-	lock_release(&lock);
 	return common;
 }

@@ -239,13 +239,18 @@ cudaError_t heap_allocate(struct context *context, struct allocation *allocation
 }
 
 /* Registered memory is a slab of one block. */
-static cudaError_t adopt(struct heap *heap, struct allocation *allocation)
+cudaError_t heap_adopt(struct context *context, struct allocation *allocation)
 {
+	HOLD_LOCK(&lock);
+	struct heap *heap = &context->registered_heap;
 	const struct block wanted = { .start = allocation->address, .size = allocation->size };
 	struct block **known = tfind(&wanted, &tree, compare_blocks);
 	struct block *block;
 	struct slab *slab;
 
+	allocation->context = context;
+	allocation->is_registered = true;
+	has_host_memory = true;
 	if (known)
 		return (*known)->allocation.is_registered ? cudaErrorHostMemoryAlreadyRegistered
 							  : cudaErrorInvalidValue;
@@ -268,36 +273,28 @@ static cudaError_t adopt(struct heap *heap, struct allocation *allocation)
 	return cudaSuccess;
 }
 
-cudaError_t heap_adopt(struct context *context, struct allocation *allocation)
-{
-	cudaError_t status;
-
-	allocation->context = context;
-	allocation->is_registered = true;
-	has_host_memory = true;
-	lock_take(&lock);
-	status = adopt(&context->registered_heap, allocation);
-	lock_release(&lock);
-	return status;
-}
-
 bool heap_has_host_memory(void)
 {
 	return has_host_memory;
 }
 
+/* The block of the allocation that holds ADDRESS, or NULL. */
+static struct block *find_allocated(uint64_t address)
+{
+	struct block *block = find_block(address);
+
+	return block && !block->is_free ? block : NULL;
+}
+
 bool heap_withdraw(uint64_t address)
 {
-	struct block *block;
-	bool found;
+	HOLD_LOCK(&lock);
+	struct block *block = find_allocated(address);
 
-	lock_take(&lock);
-	block = find_block(address);
-	found = block && !block->is_free && block->start == address && !block->allocation.internal;
-	if (found)
-		block->allocation.internal = true;
-	lock_release(&lock);
-	return found;
+	if (!block || block->start != address || block->allocation.internal)
+		return false;
+	block->allocation.internal = true;
+	return true;
 }
 
 void heap_reissue(struct allocation *allocation)
@@ -323,46 +320,34 @@ static void absorb_if_free(struct block *block, struct block *neighbour)
 
 bool heap_free(uint64_t address)
 {
-	struct block *block;
-	bool found;
+	HOLD_LOCK(&lock);
+	struct block *block = find_allocated(address);
 
-	lock_take(&lock);
-	block = find_block(address);
-	found = block && !block->is_free && block->start == address;
-	if (found) {
-		block->slab->heap->used_bytes -= block->size;
-		absorb_if_free(block, TAILQ_PREV(block, block_list, in_slab));
-		absorb_if_free(block, TAILQ_NEXT(block, in_slab));
-		add_hole(block);
-		if (block->allocation.is_registered)
-			release_slab(block->allocation.context, block->slab);
-	}
-	lock_release(&lock);
-	return found;
+	if (!block || block->start != address)
+		return false;
+	block->slab->heap->used_bytes -= block->size;
+	absorb_if_free(block, TAILQ_PREV(block, block_list, in_slab));
+	absorb_if_free(block, TAILQ_NEXT(block, in_slab));
+	add_hole(block);
+	if (block->allocation.is_registered)
+		release_slab(block->allocation.context, block->slab);
+	return true;
 }
 
 bool heap_find(uint64_t address, struct allocation *allocation)
 {
-	const struct block *block;
-	bool found;
+	HOLD_LOCK(&lock);
+	struct block *block = find_allocated(address);
 
-	lock_take(&lock);
-	block = find_block(address);
-	found = block && !block->is_free;
-	if (found)
+	if (block)
 		*allocation = block->allocation;
-	lock_release(&lock);
-	return found;
+	return block != NULL;
 }
 
 bool heap_owns(uint64_t address)
 {
-	bool found;
-
-	lock_take(&lock);
-	found = find_block(address) != NULL;
-	lock_release(&lock);
-	return found;
+	HOLD_LOCK(&lock);
+	return find_block(address) != NULL;
 }
 
 static void list_pinned(const struct heap *heap, const struct context *owner,
@@ -441,12 +426,8 @@ void heap_release_all(struct context *context)
 
 uint64_t heap_used_bytes(struct context *context)
 {
-	uint64_t used;
-
-	lock_take(&lock);
-	used = context->device_heap.used_bytes + context->managed_heap.used_bytes;
-	lock_release(&lock);
-	return used;
+	HOLD_LOCK(&lock);
+	return context->device_heap.used_bytes + context->managed_heap.used_bytes;
 }
 
 static void list_slabs(const struct heap *heap, struct address_list *addresses)
@@ -483,10 +464,6 @@ static cl_int bind_slabs(struct context *context, cl_kernel kernel)
 
 cl_int heap_bind(struct context *context, cl_kernel kernel)
 {
-	cl_int result;
-
-	lock_take(&lock);
-	result = needs_binding(context) ? bind_slabs(context, kernel) : CL_SUCCESS;
-	lock_release(&lock);
-	return result;
+	HOLD_LOCK(&lock);
+	return needs_binding(context) ? bind_slabs(context, kernel) : CL_SUCCESS;
 }

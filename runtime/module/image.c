@@ -180,16 +180,12 @@ static bool read_ptx(struct image *image, struct error *error)
 /* On entry, the error says why what is embedded will not do. */
 static bool open_ptx(struct image *image, struct error *error)
 {
-	bool done;
-
 	if (!settings_get()->may_translate)
 		return error_set(error, NULL, 0, "%s (COCL_JIT=0 forbids translating now)",
 				 error->text);
 	log_trace(LOG_BUILD, "translating from PTX: %s", error->text);
-	lock_take(&image->ptx_lock);
-	done = image->ptx || read_ptx(image, error);
-	lock_release(&image->ptx_lock);
-	return done;
+	HOLD_LOCK(&image->ptx_lock);
+	return image->ptx || read_ptx(image, error);
 }
 
 bool image_open(struct image *image, struct error *error)

@@ -54,6 +54,7 @@ static cudaError_t find_signature(struct kernel *kernel)
 {
 	const struct image *image = &kernel->module->image;
 
+	HOLD_LOCK(&kernel->module->lock);
 	TRY(module_open(kernel->module));
 	for (uint32_t i = 0; i < image->layout->kernel_count; i++) {
 		if (strcmp(image->layout->kernels[i].name, kernel->name) == 0) {
@@ -68,17 +69,10 @@ static cudaError_t find_signature(struct kernel *kernel)
 
 cudaError_t kernel_find(const void *stub, struct kernel **kernel)
 {
-	cudaError_t status = cudaSuccess;
-
 	*kernel = handle_find(HANDLE_KERNEL, stub);
 	if (!*kernel)
 		return cudaErrorInvalidDeviceFunction;
-	if (!(*kernel)->signature) {
-		lock_take(&(*kernel)->module->lock);
-		status = find_signature(*kernel);
-		lock_release(&(*kernel)->module->lock);
-	}
-	return status;
+	return (*kernel)->signature ? cudaSuccess : find_signature(*kernel);
 }
 
 static struct variant *read_variant(struct kernel *kernel, enum kernel_variant which)

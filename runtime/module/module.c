@@ -187,6 +187,7 @@ static cudaError_t make_segment(struct module *module, struct context *context,
 static cudaError_t load(struct module *module, struct context *context,
 			struct module_segment *segment)
 {
+	HOLD_LOCK(&module->lock);
 	if (segment->generation == context->generation)
 		return cudaSuccess;
 	TRY(module_open(module));
@@ -201,16 +202,11 @@ static cudaError_t load(struct module *module, struct context *context,
 cudaError_t module_segment(struct module *module, struct context *context, uint64_t *address)
 {
 	struct module_segment *segment = &module->segments[context->device->ordinal];
-	cudaError_t status = cudaSuccess;
 
-	if (segment->generation != context->generation) {
-		lock_take(&module->lock);
-		status = load(module, context, segment);
-		lock_release(&module->lock);
-	}
-	if (status == cudaSuccess)
-		*address = segment->address;
-	return status;
+	if (segment->generation != context->generation)
+		TRY(load(module, context, segment));
+	*address = segment->address;
+	return cudaSuccess;
 }
 
 bool variable_register(struct module *module, const char *name, const void *symbol, void **managed)

@@ -98,8 +98,9 @@ static cudaError_t create_child_queue(struct context *context)
 	return WRITE_FIELD(context, services, children);
 }
 
-static cudaError_t prepare(struct context *context, uint32_t flags)
+cudaError_t fault_prepare(struct context *context, uint32_t flags)
 {
+	HOLD_LOCK(&context->fault_lock);
 	if (!context->services)
 		TRY(create_services(context));
 	if (flags & ~context->prepared_services & KERNEL_PRINTS)
@@ -114,23 +115,11 @@ static cudaError_t prepare(struct context *context, uint32_t flags)
 	return cudaSuccess;
 }
 
-cudaError_t fault_prepare(struct context *context, uint32_t flags)
-{
-	cudaError_t status;
-
-	lock_take(&context->fault_lock);
-	status = prepare(context, flags);
-	lock_release(&context->fault_lock);
-	return status;
-}
-
 bool fault_has_fixed(struct context *context, enum cudaLimit limit)
 {
-	uint32_t prepared;
+	HOLD_LOCK(&context->fault_lock);
+	uint32_t prepared = context->services ? context->prepared_services : 0;
 
-	lock_take(&context->fault_lock);
-	prepared = context->services ? context->prepared_services : 0;
-	lock_release(&context->fault_lock);
 	return (limit == cudaLimitPrintfFifoSize && (prepared & KERNEL_PRINTS)) ||
 	       (limit == cudaLimitMallocHeapSize && (prepared & KERNEL_USES_HEAP));
 }
@@ -150,7 +139,8 @@ static bool take_suspect(struct context *context, char *name)
 {
 	lock_take(&context->lock);
 	memcpy(name, context->suspect, strlen(context->suspect) + 1);
-	if ((*name || context->last_program) && stream_all_known_idle(context)) {
+	if ((*name || context->last_program) &&
+	    stream_visit_unfinished(context, stream_is_known_idle)) {
 		*context->suspect = '\0';
 		context->last_program = NULL;
 		completion_forget_kernels(context);

@@ -20,21 +20,14 @@ cudaError_t event_create(struct context *context, unsigned int flags, struct eve
 
 cl_event event_share_marker(struct event *event)
 {
-	cl_event marker;
-
-	lock_take(&event->context->lock);
-	marker = completion_share(event->marker);
-	lock_release(&event->context->lock);
-	return marker;
+	HOLD_LOCK(&event->context->lock);
+	return completion_share(event->marker);
 }
 
 bool event_is_recorded(struct event *event)
 {
-	cl_event marker = event_share_marker(event);
-	bool is_recorded = marker != NULL;
-
-	completion_replace(&marker, NULL);
-	return is_recorded;
+	HOLD_LOCK(&event->context->lock);
+	return event->marker != NULL;
 }
 
 static cudaError_t read_time(const struct event *event, cl_ulong *nanoseconds)
@@ -46,30 +39,19 @@ static cudaError_t read_time(const struct event *event, cl_ulong *nanoseconds)
 				  "read the time of an event");
 }
 
-static cudaError_t subtract_times(const struct event *start, const struct event *end,
-				  float *milliseconds)
+cudaError_t event_elapsed(struct event *start, struct event *end, float *milliseconds)
 {
+	HOLD_LOCK(&start->context->lock);
 	cl_ulong start_time;
 	cl_ulong end_time;
 
-	if (!start->marker || !end->marker)
+	if (start->context != end->context ||
+	    (start->flags | end->flags) & cudaEventDisableTiming || !start->marker || !end->marker)
 		return cudaErrorInvalidResourceHandle;
 	TRY(read_time(start, &start_time));
 	TRY(read_time(end, &end_time));
 	*milliseconds = (float)((double)(int64_t)(end_time - start_time) / 1e6);
 	return cudaSuccess;
-}
-
-cudaError_t event_elapsed(struct event *start, struct event *end, float *milliseconds)
-{
-	cudaError_t status;
-
-	if (start->context != end->context || (start->flags | end->flags) & cudaEventDisableTiming)
-		return cudaErrorInvalidResourceHandle;
-	lock_take(&start->context->lock);
-	status = subtract_times(start, end, milliseconds);
-	lock_release(&start->context->lock);
-	return status;
 }
 
 cudaError_t event_execute_record(struct stream *stream, struct event *event)

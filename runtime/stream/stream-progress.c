@@ -136,11 +136,6 @@ bool stream_is_known_idle(struct stream *stream)
 	return progress->finished_commands == progress->commands;
 }
 
-bool stream_all_known_idle(struct context *context)
-{
-	return stream_visit_unfinished(context, stream_is_known_idle);
-}
-
 static void mark_end(struct stream *stream)
 {
 	struct stream_progress *progress = &stream->progress;

@@ -35,7 +35,6 @@ cl_event stream_share_end(struct stream *stream);
 
 /* Whether all commands are known to be done. This queues nothing, so it may be late to say yes. */
 bool stream_is_known_idle(struct stream *stream);
-bool stream_all_known_idle(struct context *context);
 
 /* Whether all commands are done, for a program that asks. */
 bool stream_poll(struct stream *stream);

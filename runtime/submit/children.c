@@ -112,31 +112,22 @@ static cudaError_t take_brood(struct context *context, const struct kernel *pare
 static cudaError_t run_parent(struct stream *stream, const struct operation *operation,
 			      struct broods *broods)
 {
-	cudaError_t status;
-
 	TRY(stream_build_tailored(stream, operation));
 	/* Earlier work may be waiting for a thread that needs the lock. */
 	TRY(stream_await_turn(stream));
-	lock_take(&stream->context->children_lock);
-	status = stream_run_alone(stream, operation);
-	if (status == cudaSuccess)
-		status = stream_synchronize(stream);
-	if (status == cudaSuccess)
-		status = take_brood(stream->context, operation->launch.program->kernel, broods);
-	lock_release(&stream->context->children_lock);
-	return status;
+	HOLD_LOCK(&stream->context->children_lock);
+	TRY(stream_run_alone(stream, operation));
+	TRY(stream_synchronize(stream));
+	return take_brood(stream->context, operation->launch.program->kernel, broods);
 }
 
 static const void *registered_stub(struct module *module, const char *name)
 {
-	const void *stub = NULL;
-
-	lock_take(&module->lock);
+	HOLD_LOCK(&module->lock);
 	FOR_EACH (kernel, &module->kernels)
 		if (strcmp(kernel->name, name) == 0)
-			stub = kernel->handle.key;
-	lock_release(&module->lock);
-	return stub;
+			return kernel->handle.key;
+	return NULL;
 }
 
 /* A kernel that the host never names may not have been registered. */

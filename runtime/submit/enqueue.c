@@ -114,12 +114,8 @@ cudaError_t stream_enqueue(struct stream *stream, const struct operation *operat
 
 cudaError_t stream_submit_nothing(struct stream *stream)
 {
-	cudaError_t status;
-
 	if (stream->capture)
 		return cudaSuccess;
-	lock_take(&stream->context->lock);
-	status = apply_default_stream_rules(stream);
-	lock_release(&stream->context->lock);
-	return status;
+	HOLD_LOCK(&stream->context->lock);
+	return apply_default_stream_rules(stream);
 }

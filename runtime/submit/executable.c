@@ -177,8 +177,9 @@ static cudaError_t follow(struct stream *stream, struct stream *earlier)
 	return status;
 }
 
-static cudaError_t launch(struct executable *executable, struct stream *stream)
+cudaError_t executable_launch(struct executable *executable, struct stream *stream)
 {
+	HOLD_LOCK(&executable->lock);
 	const struct graph_work as_child = { .type = cudaGraphNodeTypeGraph,
 					     .child = executable->graph };
 
@@ -190,16 +191,6 @@ static cudaError_t launch(struct executable *executable, struct stream *stream)
 	executable->last_stream = stream;
 	TRY(begin_conditions(executable->graph, stream));
 	return submit_nodes(executable->graph, executable->flags, stream);
-}
-
-cudaError_t executable_launch(struct executable *executable, struct stream *stream)
-{
-	cudaError_t status;
-
-	lock_take(&executable->lock);
-	status = launch(executable, stream);
-	lock_release(&executable->lock);
-	return status;
 }
 
 static bool has_same_dependencies(const struct graph_node *old, const struct graph_node *new)
@@ -233,9 +224,10 @@ static struct cudaGraphExecUpdateResultInfo compare_shapes(const struct graph *o
 	return outcome;
 }
 
-static cudaError_t update(struct executable *executable, const struct graph *graph,
-			  struct cudaGraphExecUpdateResultInfo *outcome)
+cudaError_t executable_update(struct executable *executable, const struct graph *graph,
+			      struct cudaGraphExecUpdateResultInfo *outcome)
 {
+	HOLD_LOCK(&executable->lock);
 	const struct node_list *old = &executable->graph->nodes;
 	struct graph *clone;
 
@@ -258,35 +250,17 @@ static cudaError_t update(struct executable *executable, const struct graph *gra
 	return cudaSuccess;
 }
 
-cudaError_t executable_update(struct executable *executable, const struct graph *graph,
-			      struct cudaGraphExecUpdateResultInfo *outcome)
-{
-	cudaError_t status;
-
-	lock_take(&executable->lock);
-	status = update(executable, graph, outcome);
-	lock_release(&executable->lock);
-	return status;
-}
-
-static cudaError_t set_work(struct graph_node *node, const struct graph_work *work)
-{
-	if (!node || node->work.type != work->type ||
-	    (work->child && compare_shapes(node->work.child, work->child).result))
-		return cudaErrorInvalidValue;
-	TRY(graph_set_work(node, work));
-	return work->child ? graph_sort(node->work.child) : cudaSuccess;
-}
-
 cudaError_t executable_set_work(struct executable *executable, const struct graph_node *node,
 				const struct graph_work *work)
 {
-	cudaError_t status;
+	HOLD_LOCK(&executable->lock);
+	struct graph_node *own = graph_find_clone(executable->graph, node);
 
-	lock_take(&executable->lock);
-	status = set_work(graph_find_clone(executable->graph, node), work);
-	lock_release(&executable->lock);
-	return status;
+	if (!own || own->work.type != work->type ||
+	    (work->child && compare_shapes(own->work.child, work->child).result))
+		return cudaErrorInvalidValue;
+	TRY(graph_set_work(own, work));
+	return work->child ? graph_sort(own->work.child) : cudaSuccess;
 }
 
 cudaError_t executable_switch(struct executable *executable, const struct graph_node *node,

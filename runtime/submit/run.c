@@ -67,17 +67,13 @@ static cudaError_t choose_tailored(struct stream *stream, struct loans *loans,
 static cudaError_t run_as_planned(struct stream *stream, struct loans *loans,
 				  struct operation *operation)
 {
-	cudaError_t status;
-
 	if (!loans)
 		return stream_enqueue(stream, operation);
 	TRY(choose_tailored(stream, loans, operation));
 	/* Earlier work may yet write what is to be lent. */
 	TRY(stream_await_turn(stream));
-	lock_take(&lending_lock);
-	status = run_with_loans(loans, operation);
-	lock_release(&lending_lock);
-	return status;
+	HOLD_LOCK(&lending_lock);
+	return run_with_loans(loans, operation);
 }
 
 /* A kernel, or a library's work, that may use host memory which the device cannot share. */

@@ -59,15 +59,14 @@ static void perform(struct context *context, const struct operation *operation)
 /* NULL if no more will come. */
 static struct task *take_task(struct worker *worker)
 {
-	struct task *task;
-
-	lock_take(&worker->lock);
+	HOLD_LOCK(&worker->lock);
 	while (STAILQ_EMPTY(&worker->tasks) && !worker->is_dismissed)
 		pthread_cond_wait(&worker->has_news, &worker->lock.mutex);
-	task = STAILQ_FIRST(&worker->tasks);
+
+	struct task *task = STAILQ_FIRST(&worker->tasks);
+
 	if (task)
 		STAILQ_REMOVE_HEAD(&worker->tasks, in_worker);
-	lock_release(&worker->lock);
 	return task;
 }
 

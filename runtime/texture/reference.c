@@ -118,32 +118,29 @@ cudaError_t reference_bind(struct context *context, const void *symbol,
 			   const struct texture_request *request, size_t offset)
 {
 	struct reference *reference = handle_find(HANDLE_REFERENCE, symbol);
-	cudaError_t status = reference ? cudaSuccess : cudaErrorInvalidTexture;
 
-	lock_take(&lock);
+	if (!reference)
+		return cudaErrorInvalidTexture;
+	HOLD_LOCK(&lock);
 	/* A reference in a header or a template is registered once for each module. */
-	for (; reference && status == cudaSuccess;
-	     reference = (struct reference *)reference->handle.shadowed)
-		status = bind(reference, context, request, offset);
-	lock_release(&lock);
-	return status;
+	for (; reference; reference = (struct reference *)reference->handle.shadowed)
+		TRY(bind(reference, context, request, offset));
+	return cudaSuccess;
 }
 
 cudaError_t reference_offset(struct context *context, const void *symbol, size_t *offset)
 {
 	const struct reference *reference = handle_find(HANDLE_REFERENCE, symbol);
 	const struct binding *binding;
-	bool is_bound;
 
 	if (!reference)
 		return cudaErrorInvalidTexture;
 	binding = &reference->bindings[context->device->ordinal];
-	lock_take(&lock);
-	is_bound = binding->generation == context->generation;
-	if (is_bound)
-		*offset = binding->offset;
-	lock_release(&lock);
-	return is_bound ? cudaSuccess : cudaErrorInvalidTextureBinding;
+	HOLD_LOCK(&lock);
+	if (binding->generation != context->generation)
+		return cudaErrorInvalidTextureBinding;
+	*offset = binding->offset;
+	return cudaSuccess;
 }
 
 static cudaError_t refresh(struct reference *reference, struct context *context)
@@ -165,14 +162,10 @@ static cudaError_t refresh(struct reference *reference, struct context *context)
 
 cudaError_t reference_refresh_all(struct module *module, struct context *context)
 {
-	cudaError_t status = cudaSuccess;
-
 	if (!module->references.count)
 		return cudaSuccess;
-	lock_take(&lock);
+	HOLD_LOCK(&lock);
 	FOR_EACH (reference, &module->references)
-		if (status == cudaSuccess)
-			status = refresh(reference, context);
-	lock_release(&lock);
-	return status;
+		TRY(refresh(reference, context));
+	return cudaSuccess;
 }
