@@ -24,8 +24,6 @@ static struct pool *_Atomic chosen_pools[DEVICE_LIMIT];
 
 cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties)
 {
-	const struct device *device;
-
 	if (!properties || !properties->allocType || !properties->location.type)
 		return cudaErrorInvalidValue;
 	if (properties->handleTypes)
@@ -33,7 +31,7 @@ cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties)
 	if (properties->allocType != cudaMemAllocationTypePinned ||
 	    properties->location.type != cudaMemLocationTypeDevice)
 		return api_unsupported("a pool of host or managed memory");
-	if (device_get(properties->location.id, &device) != cudaSuccess)
+	if (device_check(properties->location.id) != cudaSuccess)
 		return cudaErrorInvalidValue;
 	return cudaSuccess;
 }

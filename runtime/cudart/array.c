@@ -6,26 +6,6 @@
 #include "runtime/submit/copy.h"
 #include "runtime/submit/lifetime.h"
 
-static cudaError_t create_array(struct cudaArray **array,
-				const struct cudaChannelFormatDesc *format,
-				struct cudaExtent extent, unsigned int flags)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return array_create(context, array, format, extent, flags);
-}
-
-static cudaError_t create_mipmap(struct cudaMipmappedArray **mipmap,
-				 const struct cudaChannelFormatDesc *format,
-				 struct cudaExtent extent, unsigned int levels, unsigned int flags)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return mipmap_create(context, mipmap, format, extent, levels, flags);
-}
-
 /* One side of a copy: a corner in an array, or else plain rows. */
 struct side {
 	bool is_array;
@@ -110,26 +90,25 @@ static cudaError_t get_level(struct cudaArray **array, struct cudaMipmappedArray
 			     unsigned int level)
 {
 	TRY(mipmap_check(mipmap));
-	if (!array || level >= mipmap->level_count)
-		return cudaErrorInvalidValue;
-	*array = &mipmap->levels[level];
-	return cudaSuccess;
+	return level < mipmap->level_count ? STORE(array, &mipmap->levels[level])
+					   : cudaErrorInvalidValue;
 }
 
 API_FUNCTION(cudaMallocArray,
 	     (struct cudaArray * *array, const struct cudaChannelFormatDesc *format, size_t width,
 	      size_t height, unsigned int flags),
-	     create_array(array, format, (struct cudaExtent){ width, height, 0 }, flags))
+	     IN_CONTEXT(array_create(context, array, format,
+				     (struct cudaExtent){ width, height, 0 }, flags)))
 
 API_FUNCTION(cudaMalloc3DArray,
 	     (struct cudaArray * *array, const struct cudaChannelFormatDesc *format,
 	      struct cudaExtent extent, unsigned int flags),
-	     create_array(array, format, extent, flags))
+	     IN_CONTEXT(array_create(context, array, format, extent, flags)))
 
 API_FUNCTION(cudaMallocMipmappedArray,
 	     (struct cudaMipmappedArray * *mipmap, const struct cudaChannelFormatDesc *format,
 	      struct cudaExtent extent, unsigned int levels, unsigned int flags),
-	     create_mipmap(mipmap, format, extent, levels, flags))
+	     IN_CONTEXT(mipmap_create(context, mipmap, format, extent, levels, flags)))
 
 API_FUNCTION(cudaFreeArray, (struct cudaArray * array), array_destroy(array))
 

@@ -97,7 +97,7 @@ API_TWINS(cudaStreamBeginCapture, _ptsz, (cudaStream_t stream, enum cudaStreamCa
 
 API_TWINS(cudaStreamBeginCaptureToGraph, _ptsz,
 	  (cudaStream_t stream, struct graph *graph, struct graph_node *const *nodes,
-	   IGNORED const void *edge_data, size_t count, enum cudaStreamCaptureMode mode),
+	   const void *edge_data UNUSED, size_t count, enum cudaStreamCaptureMode mode),
 	  begin_in_graph(OR_DEFAULT(stream), graph, nodes, count, mode))
 
 API_TWINS(cudaStreamEndCapture, _ptsz, (cudaStream_t stream, struct graph **graph),
@@ -133,5 +133,5 @@ API_OLD_TWINS(cudaStreamUpdateCaptureDependencies, _ptsz, _cuda12,
 API_RENAMED_TWINS(cudaStreamUpdateCaptureDependencies, cudaStreamUpdateCaptureDependencies_v2,
 		  _ptsz,
 		  (cudaStream_t stream, struct graph_node *const *nodes,
-		   IGNORED const void *edge_data, size_t count, unsigned int flags),
+		   const void *edge_data UNUSED, size_t count, unsigned int flags),
 		  set_dependencies(OR_DEFAULT(stream), nodes, count, flags))

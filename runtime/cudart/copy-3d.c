@@ -64,20 +64,13 @@ static cudaError_t copy_box(const struct cudaMemcpy3DParms *box, cudaStream_t ha
 	return copy_submit(request, handle, timing);
 }
 
-static cudaError_t check_peers(int ordinal, int peer)
-{
-	const struct device *device;
-
-	TRY(device_get(ordinal, &device));
-	return device_get(peer, &device);
-}
-
 static cudaError_t copy_peer_box(const struct cudaMemcpy3DPeerParms *box, cudaStream_t handle,
 				 enum copy_timing timing)
 {
 	if (!box)
 		return cudaErrorInvalidValue;
-	TRY(check_peers(box->dstDevice, box->srcDevice));
+	TRY(device_check(box->dstDevice));
+	TRY(device_check(box->srcDevice));
 	return copy_box(&(struct cudaMemcpy3DParms){ box->srcArray, box->srcPos, box->srcPtr,
 						     box->dstArray, box->dstPos, box->dstPtr,
 						     box->extent, cudaMemcpyDeviceToDevice },
@@ -87,7 +80,8 @@ static cudaError_t copy_peer_box(const struct cudaMemcpy3DPeerParms *box, cudaSt
 static cudaError_t copy_peer_bytes(void *to, int to_ordinal, const void *from, int from_ordinal,
 				   size_t size, cudaStream_t handle, enum copy_timing timing)
 {
-	TRY(check_peers(to_ordinal, from_ordinal));
+	TRY(device_check(to_ordinal));
+	TRY(device_check(from_ordinal));
 	return copy_submit(copy_of_bytes(to, from, size, cudaMemcpyDeviceToDevice), handle, timing);
 }
 

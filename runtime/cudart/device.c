@@ -15,27 +15,6 @@ enum {
 	EIGHT_BYTE_BANKS = 2,
 };
 
-static cudaError_t store(int *result, int value)
-{
-	if (!result)
-		return cudaErrorInvalidValue;
-	*result = value;
-	return cudaSuccess;
-}
-
-static cudaError_t get_count(int *count)
-{
-	return count ? device_count(count) : cudaErrorInvalidValue;
-}
-
-static cudaError_t get_current(int *ordinal)
-{
-	const struct device *device;
-
-	TRY(device_get(context_current_ordinal(), &device));
-	return store(ordinal, device->ordinal);
-}
-
 static cudaError_t synchronize(void)
 {
 	struct context *context;
@@ -76,14 +55,6 @@ static cudaError_t set_flags(int ordinal, unsigned int flags)
 	return cudaSuccess;
 }
 
-static cudaError_t get_flags(int *flags)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return store(flags, (int)context->flags | cudaDeviceMapHost);
-}
-
 static cudaError_t initialise(int ordinal, unsigned int flags, unsigned int flags_are_valid)
 {
 	struct context *context;
@@ -102,45 +73,23 @@ static cudaError_t set_cache_preference(unsigned int preference)
 	return cudaSuccess;
 }
 
-static cudaError_t get_cache_preference(int *preference)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return store(preference, context->cache_preference);
-}
-
-static cudaError_t check_device(void)
-{
-	struct context *context;
-
-	return context_current(&context);
-}
-
 /* Devices of the capability that we report have only banks of four bytes. */
 static cudaError_t set_bank_size(unsigned int size)
 {
-	TRY(check_device());
+	TRY(context_check());
 	return size <= EIGHT_BYTE_BANKS ? cudaSuccess : cudaErrorInvalidValue;
-}
-
-static cudaError_t get_bank_size(int *size)
-{
-	TRY(check_device());
-	return store(size, FOUR_BYTE_BANKS);
 }
 
 /* The first is used. An empty list means the usual order. */
 static cudaError_t set_valid_devices(const int *ordinals, int count)
 {
-	const struct device *device;
 	int known;
 
 	TRY(device_count(&known));
 	if (count < 0 || count > known || (count && !ordinals))
 		return cudaErrorInvalidValue;
 	for (int i = 0; i < count; i++)
-		TRY(device_get(ordinals[i], &device));
+		TRY(device_check(ordinals[i]));
 	return count ? context_make_current(ordinals[0]) : cudaSuccess;
 }
 
@@ -166,17 +115,14 @@ static cudaError_t get_limit(size_t *value, enum cudaLimit limit)
 	struct context *context;
 
 	TRY(context_current(&context));
-	if (!value)
-		return cudaErrorInvalidValue;
-	if (limit >= CUDA_LIMIT_COUNT)
-		return cudaErrorInvalidValue;
-	*value = context->limits[limit];
-	return cudaSuccess;
+	return limit < CUDA_LIMIT_COUNT ? STORE(value, context->limits[limit])
+					: cudaErrorInvalidValue;
 }
 
-API_FUNCTION(cudaGetDeviceCount, (int *count), get_count(count))
+API_FUNCTION(cudaGetDeviceCount, (int *count), count ? device_count(count) : cudaErrorInvalidValue)
 
-API_FUNCTION(cudaGetDevice, (int *ordinal), get_current(ordinal))
+API_FUNCTION(cudaGetDevice, (int *ordinal),
+	     WITH_DEVICE(context_current_ordinal(), STORE(ordinal, device->ordinal)))
 
 API_FUNCTION(cudaSetDevice, (int ordinal), context_make_current(ordinal))
 
@@ -185,22 +131,24 @@ API_FUNCTION(cudaInitDevice, (int ordinal, unsigned int flags, unsigned int flag
 
 API_FUNCTION(cudaSetDeviceFlags, (unsigned int flags), set_flags(context_current_ordinal(), flags))
 
-API_FUNCTION(cudaGetDeviceFlags, (int *flags), get_flags(flags))
+API_FUNCTION(cudaGetDeviceFlags, (int *flags),
+	     IN_CONTEXT(STORE(flags, (int)context->flags | cudaDeviceMapHost)))
 
 API_STATELESS(cudaRuntimeGetVersion, (int *version),
-	      store(version, runtime_version(__builtin_return_address(0))))
+	      STORE(version, runtime_version(__builtin_return_address(0))))
 
 API_STATELESS(cudaDriverGetVersion, (int *version),
-	      store(version, driver_version(__builtin_return_address(0))))
+	      STORE(version, driver_version(__builtin_return_address(0))))
 
 API_FUNCTION(cudaSetValidDevices, (const int *ordinals, int count),
 	     set_valid_devices(ordinals, count))
 
 API_FUNCTION(cudaDeviceSetSharedMemConfig, (unsigned int size), set_bank_size(size))
 
-API_FUNCTION(cudaDeviceGetSharedMemConfig, (int *size), get_bank_size(size))
+API_FUNCTION(cudaDeviceGetSharedMemConfig, (int *size),
+	     context_check() ?: STORE(size, FOUR_BYTE_BANKS))
 
-API_FUNCTION(cudaCtxResetPersistingL2Cache, (void), check_device())
+API_FUNCTION(cudaCtxResetPersistingL2Cache, (void), context_check())
 
 API_FUNCTION(cudaProfilerInitialize, (void), cudaSuccess)
 
@@ -218,7 +166,7 @@ API_RENAMED(cudaDeviceSetCacheConfig, cudaThreadSetCacheConfig, (unsigned int pr
 	    set_cache_preference(preference))
 
 API_RENAMED(cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig, (int *preference),
-	    get_cache_preference(preference))
+	    IN_CONTEXT(STORE(preference, context->cache_preference)))
 
 API_RENAMED(cudaDeviceSetLimit, cudaThreadSetLimit, (enum cudaLimit limit, size_t value),
 	    set_limit(limit, value))

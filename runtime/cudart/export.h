@@ -8,6 +8,7 @@
 
 #include "api/cudart.h"
 #include "api/export.h"
+#include "lib/macros.h"
 #include "runtime/base/status.h"
 #include "runtime/cudart/error.h"
 #include "runtime/workarounds/shutdown.h"
@@ -45,14 +46,14 @@ static inline void api_restore_cancellation(const int *state)
 	API_TWIN(name, cudaStreamLegacy, parameters, result) \
 	API_TWIN(name##suffix, cudaStreamPerThread, parameters, result)
 
-#define API_TWIN(name, null_stream, parameters, result)          \
-	EXPORT(cudaError_t, name, parameters)                    \
-	{                                                        \
-		cudaStream_t default_stream = null_stream;       \
-                                                                 \
-		POSTPONE_CANCELLATION();                         \
-		return api_return(#name, UNLESS_FORKED(result)); \
-	}
+#define API_TWIN(name, null_stream, parameters, result) \
+	API_FUNCTION(name, parameters, WITH_DEFAULT_STREAM(null_stream, result))
+
+#define WITH_DEFAULT_STREAM(null_stream, result)           \
+	({                                                 \
+		cudaStream_t default_stream = null_stream; \
+		result;                                    \
+	})
 
 /* The same, for a form that only older toolkits have. */
 #define API_OLD_TWINS(name, suffix, form, parameters, result)      \
@@ -68,9 +69,25 @@ static inline void api_restore_cancellation(const int *state)
 	API_TWINS(name, suffix, parameters, result)                     \
 	API_TWINS(other_name, suffix, parameters, result)
 
-/* Before a parameter that changes nothing here. */
-#define IGNORED __attribute__((unused))
-
 #define OR_DEFAULT(stream) ((stream) ? (stream) : default_stream)
+
+/* Set *RESULT, which the program may have left null. */
+#define STORE(result, value) ((result) ? (*(result) = (value), cudaSuccess) : cudaErrorInvalidValue)
+
+/* The error of FINDING, which sets the variable that DECLARATION declares; or else RESULT. */
+#define WITH_FOUND(declaration, finding, result) \
+	({                                       \
+		declaration;                     \
+		(finding) ?: (result);           \
+	})
+
+/* RESULT may use `context`, `device`, `found_stream` or `found_event`. */
+#define IN_CONTEXT(result) WITH_FOUND(struct context *context, context_current(&context), result)
+#define WITH_DEVICE(ordinal, result) \
+	WITH_FOUND(const struct device *device, device_get(ordinal, &device), result)
+#define WITH_STREAM(handle, result) \
+	WITH_FOUND(struct stream *found_stream, stream_find(handle, &found_stream), result)
+#define WITH_EVENT(handle, result) \
+	WITH_FOUND(struct event *found_event, event_find(handle, &found_event), result)
 
 #endif

@@ -16,9 +16,7 @@ enum {
 
 static cudaError_t find_kernel(const void *stub, struct kernel **kernel)
 {
-	struct context *context;
-
-	TRY(context_current(&context));
+	TRY(context_check());
 	return api_kernel_status(stub, kernel_find(stub, kernel));
 }
 

@@ -67,31 +67,6 @@ static cudaError_t destroy(struct executable *executable)
 	return cudaSuccess;
 }
 
-static cudaError_t get_flags(const struct executable *executable, uint64_t *flags)
-{
-	TRY(flags ? executable_check(executable) : cudaErrorInvalidValue);
-	*flags = executable->flags;
-	return cudaSuccess;
-}
-
-static cudaError_t launch(struct executable *executable, cudaStream_t handle)
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	TRY(executable_check(executable));
-	return executable_launch(executable, stream);
-}
-
-/* A graph's kernels are built, and its memory taken, when its nodes are made. */
-static cudaError_t upload(const struct executable *executable, cudaStream_t handle)
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	return executable_check(executable);
-}
-
 static cudaError_t update(struct executable *executable, const struct graph *graph,
 			  struct cudaGraphExecUpdateResultInfo *outcome)
 {
@@ -180,13 +155,15 @@ API_RENAMED(cudaGraphInstantiateWithParams, cudaGraphInstantiateWithParams_ptsz,
 API_FUNCTION(cudaGraphExecDestroy, (struct executable * executable), destroy(executable))
 
 API_FUNCTION(cudaGraphExecGetFlags, (const struct executable *executable, uint64_t *flags),
-	     get_flags(executable, flags))
+	     executable_check(executable) ?: STORE(flags, executable->flags))
 
 API_TWINS(cudaGraphLaunch, _ptsz, (struct executable * executable, cudaStream_t stream),
-	  launch(executable, OR_DEFAULT(stream)))
+	  WITH_STREAM(OR_DEFAULT(stream),
+		      executable_check(executable) ?: executable_launch(executable, found_stream)))
 
+/* A graph's kernels are built, and its memory taken, when its nodes are made. */
 API_TWINS(cudaGraphUpload, _ptsz, (const struct executable *executable, cudaStream_t stream),
-	  upload(executable, OR_DEFAULT(stream)))
+	  WITH_STREAM(OR_DEFAULT(stream), executable_check(executable)))
 
 API_FUNCTION(cudaGraphExecUpdate,
 	     (struct executable * executable, const struct graph *graph,

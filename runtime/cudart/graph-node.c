@@ -315,13 +315,11 @@ API_FUNCTION(cudaGraphConditionalHandleCreate,
 	     create_condition(handle, graph, default_value, flags))
 
 /* Exports that take a target's parameters and then the rest. RESULT may use `target`. */
-#define API_TARGETED(name, parameters, result, ...)                            \
-	EXPORT(cudaError_t, name, parameters)                                  \
-	{                                                                      \
-		const struct target *target = &(struct target){ __VA_ARGS__ }; \
-                                                                               \
-		return api_return(#name, UNLESS_FORKED(result));               \
-	}
+#define API_TARGETED(name, parameters, result, ...)                                         \
+	API_FUNCTION(name, parameters, ({                                                   \
+			     const struct target *target = &(struct target){ __VA_ARGS__ }; \
+			     result;                                                        \
+		     }))
 
 #define API_ADD_NODE(name, result, ...)                                        \
 	API_TARGETED(name,                                                     \
@@ -394,10 +392,10 @@ API_ADD_NODE(cudaGraphAddMemFreeNode, put_free(target, pointer), size_t count, v
 API_ADD_NODE(cudaGraphAddNode_cuda12, put_any(target, any), size_t count,
 	     struct cudaGraphNodeParams *any)
 
-API_ADD_NODE(cudaGraphAddNode_v2, put_any(target, any), IGNORED const void *edge_data, size_t count,
+API_ADD_NODE(cudaGraphAddNode_v2, put_any(target, any), const void *edge_data UNUSED, size_t count,
 	     struct cudaGraphNodeParams *any)
 
-API_ADD_NODE(cudaGraphAddNode, put_any(target, any), IGNORED const void *edge_data, size_t count,
+API_ADD_NODE(cudaGraphAddNode, put_any(target, any), const void *edge_data UNUSED, size_t count,
 	     struct cudaGraphNodeParams *any)
 
 API_SET_NODE(cudaGraphNodeSetParams, put_any(target, any), struct cudaGraphNodeParams *any)

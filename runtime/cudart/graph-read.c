@@ -78,15 +78,9 @@ static cudaError_t check(const struct graph_node *node, enum cudaGraphNodeType t
 }
 
 /* An export that stores VALUE, which may use `node`, through the last of its parameters. */
-#define API_READ_NODE(name, type, result_parameter, value)                           \
-	EXPORT(cudaError_t, name, (const struct graph_node *node, result_parameter)) \
-	{                                                                            \
-		cudaError_t status = check(node, cudaGraphNodeType##type, result);   \
-                                                                                     \
-		if (status == cudaSuccess)                                           \
-			*result = (value);                                           \
-		return api_return(#name, status);                                    \
-	}
+#define API_READ_NODE(name, type, result_parameter, value)                     \
+	API_STATELESS(name, (const struct graph_node *node, result_parameter), \
+		      check(node, cudaGraphNodeType##type, result) ?: STORE(result, value))
 
 API_READ_NODE(cudaGraphKernelNodeGetParams, Kernel, struct cudaKernelNodeParams *result,
 	      describe_launch(node))

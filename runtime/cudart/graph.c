@@ -65,28 +65,18 @@ static cudaError_t list_edges(const struct graph *graph, struct listing listing)
 {
 	TRY(listing.count && !listing.from == !listing.to ? graph_check(graph)
 							  : cudaErrorInvalidValue);
-	for (size_t i = 0; i < graph->nodes.count; i++) {
-		const struct graph_node *node = graph->nodes.items[i];
-
-		for (size_t j = 0; j < node->dependencies.count; j++)
-			list(&listing, node->dependencies.items[j], node);
-	}
+	FOR_EACH (node, &graph->nodes)
+		FOR_EACH (earlier, &node->dependencies)
+			list(&listing, earlier, node);
 	return finish(&listing);
 }
 
-static cudaError_t list_dependencies(const struct graph_node *node, struct listing listing)
+static cudaError_t list_neighbours(const struct graph_node *node, bool are_later,
+				   struct listing listing)
 {
 	TRY(is_whole(&listing) ? graph_check_node(node) : cudaErrorInvalidValue);
-	for (size_t i = 0; i < node->dependencies.count; i++)
-		list(&listing, node->dependencies.items[i], NULL);
-	return finish(&listing);
-}
-
-static cudaError_t list_dependents(const struct graph_node *node, struct listing listing)
-{
-	TRY(is_whole(&listing) ? graph_check_node(node) : cudaErrorInvalidValue);
-	for (size_t i = 0; i < node->dependents.count; i++)
-		list(&listing, node->dependents.items[i], NULL);
+	FOR_EACH (neighbour, are_later ? &node->dependents : &node->dependencies)
+		list(&listing, neighbour, NULL);
 	return finish(&listing);
 }
 
@@ -118,9 +108,7 @@ static cudaError_t change_edges(const struct graph *graph, struct graph_node *co
 
 static cudaError_t create(struct graph **graph, unsigned int flags)
 {
-	struct context *context;
-
-	TRY(context_current(&context));
+	TRY(context_check());
 	return graph && !flags ? graph_create(graph) : cudaErrorInvalidValue;
 }
 
@@ -157,13 +145,6 @@ static cudaError_t find_in_clone(struct graph_node **node, const struct graph_no
 	return *node ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-static cudaError_t get_type(const struct graph_node *node, enum cudaGraphNodeType *type)
-{
-	TRY(type ? graph_check_node(node) : cudaErrorInvalidValue);
-	*type = node->work.type;
-	return cudaSuccess;
-}
-
 API_FUNCTION(cudaGraphCreate, (struct graph * *graph, unsigned int flags), create(graph, flags))
 
 API_FUNCTION(cudaGraphClone, (struct graph * *clone, const struct graph *original),
@@ -179,7 +160,7 @@ API_FUNCTION(cudaGraphNodeFindInClone,
 	     find_in_clone(node, original, clone))
 
 API_FUNCTION(cudaGraphNodeGetType, (const struct graph_node *node, enum cudaGraphNodeType *type),
-	     get_type(node, type))
+	     graph_check_node(node) ?: STORE(type, node->work.type))
 
 API_FUNCTION(cudaGraphGetNodes,
 	     (const struct graph *graph, const struct graph_node **nodes, size_t *count),
@@ -201,27 +182,27 @@ API_RENAMED(cudaGraphGetEdges, cudaGraphGetEdges_v2,
 	     const struct graph_node **to, uint64_t *edge_data, size_t *count),
 	    list_edges(graph, listing_in(from, to, edge_data, count)))
 
-#define API_NEIGHBOURS(name, lister)                                                             \
+#define API_NEIGHBOURS(name, are_later)                                                          \
 	API_FUNCTION(                                                                            \
 		name##_cuda12,                                                                   \
 		(const struct graph_node *node, const struct graph_node **nodes, size_t *count), \
-		lister(node, listing_in(nodes, NULL, NULL, count)))                              \
+		list_neighbours(node, are_later, listing_in(nodes, NULL, NULL, count)))          \
 	API_RENAMED(name, name##_v2,                                                             \
 		    (const struct graph_node *node, const struct graph_node **nodes,             \
 		     uint64_t *edge_data, size_t *count),                                        \
-		    lister(node, listing_in(nodes, NULL, edge_data, count)))
+		    list_neighbours(node, are_later, listing_in(nodes, NULL, edge_data, count)))
 
-API_NEIGHBOURS(cudaGraphNodeGetDependencies, list_dependencies)
-API_NEIGHBOURS(cudaGraphNodeGetDependentNodes, list_dependents)
+API_NEIGHBOURS(cudaGraphNodeGetDependencies, false)
+API_NEIGHBOURS(cudaGraphNodeGetDependentNodes, true)
 
-#define API_EDGE_CHANGE(name, change)                                                            \
-	API_FUNCTION(name##_cuda12,                                                              \
-		     (const struct graph *graph, struct graph_node *const *from,                 \
-		      struct graph_node *const *to, size_t count),                               \
-		     change_edges(graph, from, to, count, change))                               \
-	API_RENAMED(name, name##_v2,                                                             \
-		    (const struct graph *graph, struct graph_node *const *from,                  \
-		     struct graph_node *const *to, IGNORED const void *edge_data, size_t count), \
+#define API_EDGE_CHANGE(name, change)                                                           \
+	API_FUNCTION(name##_cuda12,                                                             \
+		     (const struct graph *graph, struct graph_node *const *from,                \
+		      struct graph_node *const *to, size_t count),                              \
+		     change_edges(graph, from, to, count, change))                              \
+	API_RENAMED(name, name##_v2,                                                            \
+		    (const struct graph *graph, struct graph_node *const *from,                 \
+		     struct graph_node *const *to, const void *edge_data UNUSED, size_t count), \
 		    change_edges(graph, from, to, count, change))
 
 API_EDGE_CHANGE(cudaGraphAddDependencies, add_edge)

@@ -79,23 +79,14 @@ static cudaError_t pack_and_submit(struct stream *stream, struct operation opera
 }
 
 static cudaError_t launch(const void *stub, struct launch_configuration configuration,
-			  void *const *arguments)
+			  void *const *arguments, bool is_cooperative)
 {
 	struct operation operation;
 	struct stream *stream;
 
 	TRY(prepare(stub, &configuration, &stream, &operation));
-	return pack_and_submit(stream, operation, arguments);
-}
-
-static cudaError_t launch_cooperative(const void *stub, struct launch_configuration configuration,
-				      void *const *arguments)
-{
-	struct operation operation;
-	struct stream *stream;
-
-	TRY(prepare(stub, &configuration, &stream, &operation));
-	TRY(occupancy_make_cooperative(stream->context, &operation.launch));
+	if (is_cooperative)
+		TRY(occupancy_make_cooperative(stream->context, &operation.launch));
 	return pack_and_submit(stream, operation, arguments);
 }
 
@@ -170,56 +161,43 @@ static cudaError_t launch_extended(const struct cudaLaunchConfig *extended, cons
 	}
 	configuration = configure(extended->gridDim, extended->blockDim, extended->dynamicSmemBytes,
 				  OR_DEFAULT(extended->stream));
-	return is_cooperative ? launch_cooperative(stub, configuration, arguments)
-			      : launch(stub, configuration, arguments);
+	return launch(stub, configuration, arguments, is_cooperative);
 }
 
 /* Functions that take a stub also take a cudaKernel_t, so the stub is the handle. */
 static cudaError_t get_kernel(const void **handle, const void *stub)
 {
-	if (!handle)
-		return cudaErrorInvalidValue;
-	*handle = stub;
+	TRY(STORE(handle, stub));
 	return handle_find(HANDLE_KERNEL, stub) ? cudaSuccess : cudaErrorInvalidDeviceFunction;
 }
 
-API_FUNCTION(cudaConfigureCall,
-	     (struct dim3 grid, struct dim3 block, size_t shared_bytes, cudaStream_t stream),
-	     push_configuration(configure(grid, block, shared_bytes, stream)))
+API_RENAMED(cudaConfigureCall, __cudaPushCallConfiguration,
+	    (struct dim3 grid, struct dim3 block, size_t shared_bytes, cudaStream_t stream),
+	    push_configuration(configure(grid, block, shared_bytes, stream)))
 
 API_FUNCTION(cudaSetupArgument, (const void *argument, size_t size, size_t offset),
 	     set_up_argument(argument, size, offset))
 
 API_TWINS(cudaLaunch, _ptsz, (const void *stub), launch_legacy(stub, default_stream))
 
-API_FUNCTION(__cudaPushCallConfiguration,
-	     (struct dim3 grid, struct dim3 block, size_t shared_bytes, cudaStream_t stream),
-	     push_configuration(configure(grid, block, shared_bytes, stream)))
-
 API_FUNCTION(__cudaPopCallConfiguration,
 	     (struct dim3 * grid, struct dim3 *block, size_t *shared_bytes, cudaStream_t *stream),
 	     pop_configuration(grid, block, shared_bytes, stream))
 
-API_TWINS(cudaLaunchKernel, _ptsz,
-	  (const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
-	   size_t shared_bytes, cudaStream_t stream),
-	  launch(stub, configure(grid, block, shared_bytes, OR_DEFAULT(stream)), arguments))
+API_RENAMED_TWINS(cudaLaunchKernel, __cudaLaunchKernel, _ptsz,
+		  (const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
+		   size_t shared_bytes, cudaStream_t stream),
+		  launch(stub, configure(grid, block, shared_bytes, OR_DEFAULT(stream)), arguments,
+			 false))
 
 API_TWINS(cudaLaunchCooperativeKernel, _ptsz,
 	  (const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
 	   size_t shared_bytes, cudaStream_t stream),
-	  launch_cooperative(stub, configure(grid, block, shared_bytes, OR_DEFAULT(stream)),
-			     arguments))
+	  launch(stub, configure(grid, block, shared_bytes, OR_DEFAULT(stream)), arguments, true))
 
 API_TWINS(cudaLaunchKernelExC, _ptsz,
 	  (const struct cudaLaunchConfig *extended, const void *stub, void **arguments),
 	  launch_extended(extended, stub, arguments, default_stream))
 
-API_FUNCTION(cudaGetKernel, (const void **handle, const void *stub), get_kernel(handle, stub))
-
-API_FUNCTION(__cudaGetKernel, (const void **handle, const void *stub), get_kernel(handle, stub))
-
-API_TWINS(__cudaLaunchKernel, _ptsz,
-	  (const void *handle, struct dim3 grid, struct dim3 block, void **arguments,
-	   size_t shared_bytes, cudaStream_t stream),
-	  launch(handle, configure(grid, block, shared_bytes, OR_DEFAULT(stream)), arguments))
+API_RENAMED(cudaGetKernel, __cudaGetKernel, (const void **handle, const void *stub),
+	    get_kernel(handle, stub))

@@ -22,9 +22,8 @@ enum cudaMemoryAdvise {
 static cudaError_t find_managed(const void *pointer, size_t size, struct allocation *allocation)
 {
 	uint64_t address = (uintptr_t)pointer;
-	struct context *context;
 
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (!heap_find(address, allocation) || allocation->type != cudaMemoryTypeManaged ||
 	    address - allocation->address > allocation->size ||
 	    size > allocation->size - (address - allocation->address))
@@ -34,10 +33,8 @@ static cudaError_t find_managed(const void *pointer, size_t size, struct allocat
 
 static cudaError_t check_location(struct cudaMemLocation location)
 {
-	const struct device *device;
-
 	if (location.type == cudaMemLocationTypeDevice)
-		return device_get(location.id, &device);
+		return device_check(location.id);
 	return location.type && location.type <= cudaMemLocationTypeHostNumaCurrent
 		       ? cudaSuccess
 		       : cudaErrorInvalidValue;
@@ -81,12 +78,12 @@ static uint32_t user_bit(struct cudaMemLocation location)
 	return 1u << (location.type == cudaMemLocationTypeDevice ? location.id : ADVICE_HOST_USER);
 }
 
-static void set_read_mostly(struct advice *advice, IGNORED struct cudaMemLocation location)
+static void set_read_mostly(struct advice *advice, struct cudaMemLocation location UNUSED)
 {
 	advice->is_read_mostly = true;
 }
 
-static void unset_read_mostly(struct advice *advice, IGNORED struct cudaMemLocation location)
+static void unset_read_mostly(struct advice *advice, struct cudaMemLocation location UNUSED)
 {
 	advice->is_read_mostly = false;
 }
@@ -96,7 +93,7 @@ static void set_preferred(struct advice *advice, struct cudaMemLocation location
 	advice->preferred = location;
 }
 
-static void unset_preferred(struct advice *advice, IGNORED struct cudaMemLocation location)
+static void unset_preferred(struct advice *advice, struct cudaMemLocation location UNUSED)
 {
 	advice->preferred = (struct cudaMemLocation){ 0 };
 }

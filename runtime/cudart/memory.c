@@ -116,9 +116,8 @@ static cudaError_t release(void *pointer, bool pinned)
 {
 	uint64_t address = (uintptr_t)pointer;
 	struct allocation allocation;
-	struct context *context;
 
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (!pointer)
 		return cudaSuccess;
 	TRY(capture_check_unsafe_call());
@@ -152,9 +151,8 @@ static cudaError_t register_memory(void *pointer, size_t size, unsigned int flag
 static cudaError_t unregister_memory(void *pointer)
 {
 	struct allocation allocation;
-	struct context *context;
 
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (!heap_find((uintptr_t)pointer, &allocation))
 		return pointer ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue;
 	if (!allocation.is_registered || allocation.address != (uintptr_t)pointer)
@@ -192,9 +190,8 @@ static cudaError_t get_memory_info(size_t *free_bytes, size_t *total_bytes)
 static cudaError_t describe_pointer(struct cudaPointerAttributes *attributes, void *pointer)
 {
 	struct allocation allocation;
-	struct context *context;
 
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (!attributes)
 		return cudaErrorInvalidValue;
 	*attributes = (struct cudaPointerAttributes){ .device = cudaInvalidDeviceId,
@@ -214,9 +211,7 @@ static cudaError_t describe_pointer(struct cudaPointerAttributes *attributes, vo
 
 static cudaError_t find_pinned(const void *pointer, struct allocation *allocation)
 {
-	struct context *context;
-
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (!heap_find((uintptr_t)pointer, allocation) || allocation->type != cudaMemoryTypeHost)
 		return cudaErrorInvalidValue;
 	return cudaSuccess;
@@ -242,10 +237,7 @@ static cudaError_t get_pinned_flags(unsigned int *flags, const void *pointer)
 	struct allocation allocation;
 
 	TRY(find_pinned(pointer, &allocation));
-	if (!flags)
-		return cudaErrorInvalidValue;
-	*flags = allocation.flags | cudaHostAllocMapped;
-	return cudaSuccess;
+	return STORE(flags, allocation.flags | cudaHostAllocMapped);
 }
 
 API_FUNCTION(cudaMalloc, (void **pointer, size_t size),

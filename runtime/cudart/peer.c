@@ -15,10 +15,7 @@ static cudaError_t can_access(int *can, int ordinal, int peer_ordinal)
 
 	TRY(device_get(ordinal, &device));
 	TRY(device_get(peer_ordinal, &peer));
-	if (!can)
-		return cudaErrorInvalidValue;
-	*can = memory_joins_peers(device, peer);
-	return cudaSuccess;
+	return STORE(can, memory_joins_peers(device, peer));
 }
 
 static cudaError_t get_attribute(int *value, enum cudaDeviceP2PAttr attribute, int ordinal,
@@ -53,11 +50,10 @@ static cudaError_t enable_access(int peer, unsigned int flags)
 
 static cudaError_t disable_access(int peer)
 {
-	const struct device *device;
 	struct context *context;
 
 	TRY(context_current(&context));
-	TRY(device_get(peer, &device));
+	TRY(device_check(peer));
 	return atomic_fetch_and(&context->peers, ~(1U << peer)) & 1U << peer
 		       ? cudaSuccess
 		       : cudaErrorPeerAccessNotEnabled;

@@ -16,9 +16,7 @@ struct cudaMemAccessDesc {
 
 static cudaError_t check_pool(const struct pool *pool)
 {
-	struct context *context;
-
-	TRY(context_current(&context));
+	TRY(context_check());
 	return handle_find(HANDLE_POOL, pool) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -208,12 +206,9 @@ static cudaError_t get_access(enum cudaMemAccessFlags *flags, const struct pool 
 
 	TRY(check_pool(pool));
 	TRY(find_device(location, &device));
-	if (!flags)
-		return cudaErrorInvalidValue;
-	*flags = device == pool->context->device || pool->peers & 1U << device->ordinal
-			 ? ACCESS_READ_WRITE
-			 : ACCESS_NONE;
-	return cudaSuccess;
+	return STORE(flags, device == pool->context->device || pool->peers & 1U << device->ordinal
+				    ? ACCESS_READ_WRITE
+				    : ACCESS_NONE);
 }
 
 API_TWINS(cudaMallocAsync, _ptsz, (void **pointer, size_t size, cudaStream_t stream),

@@ -44,52 +44,6 @@ static cudaError_t destroy_stream(cudaStream_t handle)
 	return cudaSuccess;
 }
 
-static cudaError_t with_stream(cudaStream_t handle, cudaError_t (*action)(struct stream *stream))
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	return action(stream);
-}
-
-enum stream_fact {
-	FACT_FLAGS,
-	FACT_PRIORITY,
-	FACT_DEVICE,
-};
-
-static cudaError_t get_fact(cudaStream_t handle, enum stream_fact fact, int *value)
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	if (!value)
-		return cudaErrorInvalidValue;
-	switch (fact) {
-	case FACT_FLAGS:
-		*value = (int)stream->flags;
-		break;
-	case FACT_PRIORITY:
-		*value = stream->priority;
-		break;
-	case FACT_DEVICE:
-		*value = stream->context->device->ordinal;
-		break;
-	}
-	return cudaSuccess;
-}
-
-static cudaError_t get_id(cudaStream_t handle, uint64_t *id)
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	if (!id)
-		return cudaErrorInvalidValue;
-	*id = stream->id;
-	return cudaSuccess;
-}
-
 static cudaError_t find_attribute(struct stream *stream, enum cudaLaunchAttributeID id,
 				  void **place, size_t *size)
 {
@@ -148,9 +102,7 @@ static cudaError_t copy_attributes(cudaStream_t to_handle, cudaStream_t from_han
 
 static cudaError_t get_priority_range(int *least, int *greatest)
 {
-	struct context *context;
-
-	TRY(context_current(&context));
+	TRY(context_check());
 	if (least)
 		*least = LEAST_PRIORITY;
 	if (greatest)
@@ -187,14 +139,6 @@ static cudaError_t destroy_event(struct event *event)
 {
 	event_destroy(event);
 	return cudaSuccess;
-}
-
-static cudaError_t with_event(cudaEvent_t handle, cudaError_t (*action)(struct event *event))
-{
-	struct event *event;
-
-	TRY(event_find(handle, &event));
-	return action(event);
 }
 
 /* The only flag makes a capture record the event itself, rather than an edge. */
@@ -245,22 +189,22 @@ API_FUNCTION(cudaDeviceGetStreamPriorityRange, (int *least, int *greatest),
 	     get_priority_range(least, greatest))
 
 API_TWINS(cudaStreamSynchronize, _ptsz, (cudaStream_t stream),
-	  with_stream(OR_DEFAULT(stream), stream_synchronize))
+	  WITH_STREAM(OR_DEFAULT(stream), stream_synchronize(found_stream)))
 
 API_TWINS(cudaStreamQuery, _ptsz, (cudaStream_t stream),
-	  with_stream(OR_DEFAULT(stream), stream_query))
+	  WITH_STREAM(OR_DEFAULT(stream), stream_query(found_stream)))
 
 API_TWINS(cudaStreamGetFlags, _ptsz, (cudaStream_t stream, int *flags),
-	  get_fact(OR_DEFAULT(stream), FACT_FLAGS, flags))
+	  WITH_STREAM(OR_DEFAULT(stream), STORE(flags, (int)found_stream->flags)))
 
 API_TWINS(cudaStreamGetPriority, _ptsz, (cudaStream_t stream, int *priority),
-	  get_fact(OR_DEFAULT(stream), FACT_PRIORITY, priority))
+	  WITH_STREAM(OR_DEFAULT(stream), STORE(priority, found_stream->priority)))
 
 API_TWINS(cudaStreamGetDevice, _ptsz, (cudaStream_t stream, int *ordinal),
-	  get_fact(OR_DEFAULT(stream), FACT_DEVICE, ordinal))
+	  WITH_STREAM(OR_DEFAULT(stream), STORE(ordinal, found_stream->context->device->ordinal)))
 
 API_TWINS(cudaStreamGetId, _ptsz, (cudaStream_t stream, uint64_t *id),
-	  get_id(OR_DEFAULT(stream), id))
+	  WITH_STREAM(OR_DEFAULT(stream), STORE(id, found_stream->id)))
 
 API_TWINS(cudaStreamGetAttribute, _ptsz,
 	  (cudaStream_t stream, enum cudaLaunchAttributeID id, void *value),
@@ -291,11 +235,12 @@ API_FUNCTION(cudaEventCreate, (cudaEvent_t * event), create_event(event, 0))
 API_FUNCTION(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned int flags),
 	     create_event(event, flags))
 
-API_FUNCTION(cudaEventDestroy, (cudaEvent_t event), with_event(event, destroy_event))
+API_FUNCTION(cudaEventDestroy, (cudaEvent_t event), WITH_EVENT(event, destroy_event(found_event)))
 
-API_FUNCTION(cudaEventQuery, (cudaEvent_t event), with_event(event, event_query))
+API_FUNCTION(cudaEventQuery, (cudaEvent_t event), WITH_EVENT(event, event_query(found_event)))
 
-API_FUNCTION(cudaEventSynchronize, (cudaEvent_t event), with_event(event, event_synchronize))
+API_FUNCTION(cudaEventSynchronize, (cudaEvent_t event),
+	     WITH_EVENT(event, event_synchronize(found_event)))
 
 API_TWINS(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream),
 	  submit_event(OPERATION_RECORD, event, OR_DEFAULT(stream), 0))
@@ -304,8 +249,6 @@ API_TWINS(cudaEventRecordWithFlags, _ptsz,
 	  (cudaEvent_t event, cudaStream_t stream, unsigned int flags),
 	  submit_event(OPERATION_RECORD, event, OR_DEFAULT(stream), flags))
 
-API_FUNCTION(cudaEventElapsedTime, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
-	     measure(milliseconds, start, end))
-
-API_FUNCTION(cudaEventElapsedTime_v2, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
-	     measure(milliseconds, start, end))
+API_RENAMED(cudaEventElapsedTime, cudaEventElapsedTime_v2,
+	    (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
+	    measure(milliseconds, start, end))

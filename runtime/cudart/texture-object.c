@@ -10,19 +10,12 @@
 #define SAMPLING_SIZE sizeof(struct cudaTextureDesc)
 #define SAMPLING_SIZE_IN_CUDA_11 offsetof(struct cudaTextureDesc, seamlessCubemap)
 
-static cudaError_t create_here(uint64_t *handle, const struct texture_request *request)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return texture_create(context, handle, request);
-}
-
 static cudaError_t create_surface(uint64_t *handle, const struct cudaResourceDesc *resource)
 {
 	if (!resource || resource->resType != cudaResourceTypeArray)
 		return cudaErrorInvalidValue;
-	return create_here(handle, &(struct texture_request){ .resource = *resource });
+	return IN_CONTEXT(texture_create(context, handle,
+					 &(struct texture_request){ .resource = *resource }));
 }
 
 static cudaError_t create(uint64_t *handle, const struct cudaResourceDesc *resource,
@@ -39,7 +32,7 @@ static cudaError_t create(uint64_t *handle, const struct cudaResourceDesc *resou
 	memcpy(&request.sampling, sampling, sampling_size);
 	if (view)
 		request.view = *view;
-	return create_here(handle, &request);
+	return IN_CONTEXT(texture_create(context, handle, &request));
 }
 
 /* Copy out the part of the object's request that starts at OFFSET. */
@@ -60,9 +53,7 @@ static cudaError_t tell(void *result, uint64_t handle, size_t offset, size_t siz
 static cudaError_t get_linear_limit(size_t *width, const struct cudaChannelFormatDesc *format,
 				    int ordinal)
 {
-	const struct device *device;
-
-	TRY(device_get(ordinal, &device));
+	TRY(device_check(ordinal));
 	if (!width || !format)
 		return cudaErrorInvalidValue;
 	TRY(channels_check(format));
@@ -89,11 +80,9 @@ API_FUNCTION(cudaDestroyTextureObject, (uint64_t handle), texture_destroy(handle
 
 API_FUNCTION(cudaDestroySurfaceObject, (uint64_t handle), texture_destroy(handle))
 
-API_FUNCTION(cudaGetTextureObjectResourceDesc, (struct cudaResourceDesc * result, uint64_t handle),
-	     TELL(result, handle, resource, sizeof *result))
-
-API_FUNCTION(cudaGetSurfaceObjectResourceDesc, (struct cudaResourceDesc * result, uint64_t handle),
-	     TELL(result, handle, resource, sizeof *result))
+API_RENAMED(cudaGetTextureObjectResourceDesc, cudaGetSurfaceObjectResourceDesc,
+	    (struct cudaResourceDesc * result, uint64_t handle),
+	    TELL(result, handle, resource, sizeof *result))
 
 API_FUNCTION(cudaGetTextureObjectResourceViewDesc,
 	     (struct cudaResourceViewDesc * result, uint64_t handle),

@@ -7,23 +7,6 @@
 #include "runtime/texture/array.h"
 #include "runtime/texture/reference.h"
 
-static cudaError_t bind_here(const void *symbol, const struct texture_request *request,
-			     size_t offset)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return reference_bind(context, symbol, request, offset);
-}
-
-static cudaError_t get_offset(const void *symbol, size_t *offset)
-{
-	struct context *context;
-
-	TRY(context_current(&context));
-	return reference_offset(context, symbol, offset);
-}
-
 static void register_reference(struct module *module, const char *name, const void *symbol,
 			       enum reference_kind kind)
 {
@@ -57,7 +40,7 @@ static cudaError_t bind_linear(size_t *offset, const void *symbol, const void *p
 
 	request.resource.linear.desc = *format;
 	request.resource.linear.sizeInBytes = MIN(size, limit - skipped) + skipped;
-	return bind_here(symbol, &request, skipped);
+	return IN_CONTEXT(reference_bind(context, symbol, &request, skipped));
 }
 
 static cudaError_t bind_pitched(size_t *offset, const void *symbol, const void *pointer,
@@ -75,7 +58,7 @@ static cudaError_t bind_pitched(size_t *offset, const void *symbol, const void *
 	request.resource.pitch2D.width = width + skipped / channels_bytes(format);
 	request.resource.pitch2D.height = height;
 	request.resource.pitch2D.pitchInBytes = pitch;
-	return bind_here(symbol, &request, skipped);
+	return IN_CONTEXT(reference_bind(context, symbol, &request, skipped));
 }
 
 static cudaError_t bind_array(const void *symbol, struct cudaResourceDesc resource,
@@ -83,8 +66,9 @@ static cudaError_t bind_array(const void *symbol, struct cudaResourceDesc resour
 {
 	if (!format)
 		return cudaErrorInvalidChannelDescriptor;
-	return bind_here(symbol,
-			 &(struct texture_request){ .resource = resource, .format = *format }, 0);
+	return IN_CONTEXT(reference_bind(
+		context, symbol,
+		&(struct texture_request){ .resource = resource, .format = *format }, 0));
 }
 
 static struct cudaResourceDesc array_resource(struct cudaArray *array)
@@ -151,10 +135,11 @@ API_FUNCTION(cudaBindSurfaceToArray,
 	     reference_exists(symbol) ? bind_array(symbol, array_resource(array), format)
 				      : cudaErrorInvalidSurface)
 
-API_FUNCTION(cudaUnbindTexture, (const void *symbol), bind_here(symbol, NULL, 0))
+API_FUNCTION(cudaUnbindTexture, (const void *symbol),
+	     IN_CONTEXT(reference_bind(context, symbol, NULL, 0)))
 
 API_FUNCTION(cudaGetTextureAlignmentOffset, (size_t * offset, const void *symbol),
-	     offset ? get_offset(symbol, offset) : cudaErrorInvalidValue)
+	     offset ? IN_CONTEXT(reference_offset(context, symbol, offset)) : cudaErrorInvalidValue)
 
 API_FUNCTION(cudaGetTextureReference, (const void **result, const void *symbol),
 	     get_reference(result, symbol, cudaErrorInvalidTexture))

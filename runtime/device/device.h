@@ -31,7 +31,14 @@ static inline bool device_has_timer(const struct device *device)
 cudaError_t device_count(int *count);
 cudaError_t device_get(int ordinal, const struct device **device);
 
-/* After either of those: all that were found, best first, even if programs do not see them. */
+static inline cudaError_t device_check(int ordinal)
+{
+	const struct device *device;
+
+	return device_get(ordinal, &device);
+}
+
+/* After any of those: all that were found, best first, even if programs do not see them. */
 const struct device *device_list_all(size_t *count);
 
 #endif

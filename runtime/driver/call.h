@@ -46,17 +46,8 @@ int driver_leave(const char *name, cudaError_t status);
 	DRIVER_TWIN(name, cudaStreamLegacy, parameters, result) \
 	DRIVER_TWIN(name##suffix, cudaStreamPerThread, parameters, result)
 
-#define DRIVER_TWIN(name, null_stream, parameters, result)                           \
-	EXPORT(int, name, parameters)                                                \
-	{                                                                            \
-		cudaStream_t default_stream = null_stream;                           \
-		cudaError_t entry = driver_enter(NEEDS_CONTEXT_FOR_DEFAULT_STREAM);  \
-                                                                                     \
-		POSTPONE_CANCELLATION();                                             \
-		return driver_leave(#name, entry != cudaSuccess ? entry : (result)); \
-	}
-
-/* Set *RESULT, which the program may have left null. */
-#define STORE(result, value) ((result) ? (*(result) = (value), cudaSuccess) : cudaErrorInvalidValue)
+#define DRIVER_TWIN(name, null_stream, parameters, result)                  \
+	DRIVER_FUNCTION(name, NEEDS_CONTEXT_FOR_DEFAULT_STREAM, parameters, \
+			WITH_DEFAULT_STREAM(null_stream, result))
 
 #endif

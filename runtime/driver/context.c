@@ -133,13 +133,6 @@ static cudaError_t destroy(const void *handle)
 	return leave_device(context->ordinal, &devices[context->ordinal].created);
 }
 
-static cudaError_t check_device(int ordinal)
-{
-	const struct device *device;
-
-	return device_get(ordinal, &device);
-}
-
 static cudaError_t retain_primary(struct driver_context **result, int ordinal)
 {
 	TRY(start_device(ordinal));
@@ -150,16 +143,10 @@ static cudaError_t retain_primary(struct driver_context **result, int ordinal)
 	return cudaSuccess;
 }
 
-static cudaError_t release_primary(int ordinal)
-{
-	TRY(check_device(ordinal));
-	return leave_device(ordinal, &devices[ordinal].retains);
-}
-
 /* The memory of the program's other contexts must outlive this. */
 static cudaError_t reset_primary(int ordinal)
 {
-	TRY(check_device(ordinal));
+	TRY(device_check(ordinal));
 	lock_take(&lock);
 	if (!devices[ordinal].created)
 		reset(ordinal);
@@ -167,17 +154,11 @@ static cudaError_t reset_primary(int ordinal)
 	return cudaSuccess;
 }
 
-static cudaError_t set_primary_flags(int ordinal, unsigned int flags)
-{
-	TRY(check_device(ordinal));
-	return set_flags(driver_context_primary(ordinal), flags);
-}
-
 static cudaError_t get_primary_state(int ordinal, unsigned int *flags, int *is_active)
 {
 	bool active;
 
-	TRY(check_device(ordinal));
+	TRY(device_check(ordinal));
 	lock_take(&lock);
 	active = devices[ordinal].retains || (api_was_called && context_if_started(ordinal));
 	lock_release(&lock);
@@ -185,28 +166,13 @@ static cudaError_t get_primary_state(int ordinal, unsigned int *flags, int *is_a
 	return STORE(is_active, active);
 }
 
+/* RESULT may use `named`. */
+#define WITH_NAMED(handle, result) \
+	WITH_FOUND(struct driver_context *named, driver_context_find(handle, &named), result)
+
 static cudaError_t get_device(int *ordinal, const void *handle)
 {
-	struct driver_context *context;
-
-	TRY(driver_context_find(handle, &context));
-	return STORE(ordinal, context->ordinal);
-}
-
-static cudaError_t get_identifier(const void *handle, uint64_t *identifier)
-{
-	struct driver_context *context;
-
-	TRY(driver_context_find(handle, &context));
-	return STORE(identifier, (uintptr_t)context);
-}
-
-static cudaError_t get_api_version(const void *handle, unsigned int *version)
-{
-	struct driver_context *context;
-
-	TRY(driver_context_find(handle, &context));
-	return STORE(version, CONTEXT_API_VERSION);
+	return WITH_NAMED(handle, STORE(ordinal, named->ordinal));
 }
 
 static cudaError_t synchronize(const void *handle)
@@ -228,14 +194,6 @@ static cudaError_t set_peer_access(const void *handle, bool enabled, unsigned in
 	TRY(handle ? get_device(&ordinal, handle) : DRIVER_INVALID_CONTEXT);
 	return enabled ? cudaDeviceEnablePeerAccess(ordinal, flags)
 		       : cudaDeviceDisablePeerAccess(ordinal);
-}
-
-static cudaError_t get_stream_context(cudaStream_t handle, struct driver_context **context)
-{
-	struct stream *stream;
-
-	TRY(stream_find(handle, &stream));
-	return STORE(context, driver_context_of_device(stream->context->device->ordinal));
 }
 
 DRIVER_REVISIONS(cuCtxCreate, NEEDS_INIT,
@@ -279,10 +237,10 @@ DRIVER_FUNCTION(cuCtxSetFlags, NEEDS_CONTEXT, (unsigned int flags),
 		set_flags(driver_context_current(), flags))
 
 DRIVER_FUNCTION(cuCtxGetId, NEEDS_INIT, (const void *handle, uint64_t *identifier),
-		get_identifier(handle, identifier))
+		WITH_NAMED(handle, STORE(identifier, (uintptr_t)named)))
 
 DRIVER_FUNCTION(cuCtxGetApiVersion, NEEDS_INIT, (const void *handle, unsigned int *version),
-		get_api_version(handle, version))
+		WITH_NAMED(handle, STORE(version, CONTEXT_API_VERSION)))
 
 DRIVER_FUNCTION(cuCtxSynchronize, NEEDS_INIT, (void), synchronize(NULL))
 
@@ -297,16 +255,19 @@ DRIVER_FUNCTION(cuCtxDisablePeerAccess, NEEDS_CONTEXT, (const void *handle),
 DRIVER_FUNCTION(cuDevicePrimaryCtxRetain, NEEDS_INIT,
 		(struct driver_context * *result, int ordinal), retain_primary(result, ordinal))
 
-DRIVER_REVISIONS(cuDevicePrimaryCtxRelease, NEEDS_INIT, (int ordinal), release_primary(ordinal))
+DRIVER_REVISIONS(cuDevicePrimaryCtxRelease, NEEDS_INIT, (int ordinal),
+		 device_check(ordinal) ?: leave_device(ordinal, &devices[ordinal].retains))
 
 DRIVER_REVISIONS(cuDevicePrimaryCtxReset, NEEDS_INIT, (int ordinal), reset_primary(ordinal))
 
 DRIVER_REVISIONS(cuDevicePrimaryCtxSetFlags, NEEDS_INIT, (int ordinal, unsigned int flags),
-		 set_primary_flags(ordinal, flags))
+		 device_check(ordinal) ?: set_flags(driver_context_primary(ordinal), flags))
 
 DRIVER_FUNCTION(cuDevicePrimaryCtxGetState, NEEDS_INIT,
 		(int ordinal, unsigned int *flags, int *is_active),
 		get_primary_state(ordinal, flags, is_active))
 
 DRIVER_TWINS(cuStreamGetCtx, _ptsz, (cudaStream_t stream, struct driver_context **context),
-	     get_stream_context(OR_DEFAULT(stream), context))
+	     WITH_STREAM(OR_DEFAULT(stream),
+			 STORE(context,
+			       driver_context_of_device(found_stream->context->device->ordinal))))

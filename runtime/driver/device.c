@@ -10,52 +10,22 @@ enum {
 	ATTRIBUTE_MAJOR = 75,
 	ATTRIBUTE_MINOR = 76,
 	OLD_PROPERTY_COUNT = 14,
-	UUID_BYTES = 16,
 };
 
-/* A cudaDeviceProp, of which we read the start. */
-struct properties {
-	char name[256];
-	uint8_t uuid[UUID_BYTES];
-	uint64_t rest[128];
-};
-
-static cudaError_t get_device(int *result, int ordinal)
+static cudaError_t get_name(char *name, int size, const struct device *device)
 {
-	const struct device *device;
-
-	TRY(device_get(ordinal, &device));
-	return STORE(result, ordinal);
-}
-
-static cudaError_t get_name(char *name, int size, int ordinal)
-{
-	struct properties properties;
-
-	TRY(cudaGetDeviceProperties(&properties, ordinal));
 	if (!name || size <= 0)
 		return cudaErrorInvalidValue;
-	snprintf(name, size, "%s", properties.name);
+	snprintf(name, size, "%s", device->name);
 	return cudaSuccess;
 }
 
-static cudaError_t get_uuid(void *uuid, int ordinal)
+static cudaError_t get_uuid(void *uuid, const struct device *device)
 {
-	struct properties properties;
-
-	TRY(cudaGetDeviceProperties(&properties, ordinal));
 	if (!uuid)
 		return cudaErrorInvalidValue;
-	memcpy(uuid, properties.uuid, UUID_BYTES);
+	memcpy(uuid, device->uuid, sizeof device->uuid);
 	return cudaSuccess;
-}
-
-static cudaError_t get_memory(size_t *bytes, int ordinal)
-{
-	const struct device *device;
-
-	TRY(device_get(ordinal, &device));
-	return STORE(bytes, device->memory_bytes);
 }
 
 static cudaError_t get_capability(int *major, int *minor, int ordinal)
@@ -74,15 +44,17 @@ static cudaError_t get_old_properties(int *properties, int ordinal)
 	return cudaSuccess;
 }
 
-DRIVER_FUNCTION(cuDeviceGet, NEEDS_INIT, (int *device, int ordinal), get_device(device, ordinal))
+DRIVER_FUNCTION(cuDeviceGet, NEEDS_INIT, (int *device, int ordinal),
+		device_check(ordinal) ?: STORE(device, ordinal))
 
 DRIVER_FUNCTION(cuDeviceGetName, NEEDS_INIT, (char *name, int size, int ordinal),
-		get_name(name, size, ordinal))
+		WITH_DEVICE(ordinal, get_name(name, size, device)))
 
-DRIVER_REVISIONS(cuDeviceGetUuid, NEEDS_INIT, (void *uuid, int ordinal), get_uuid(uuid, ordinal))
+DRIVER_REVISIONS(cuDeviceGetUuid, NEEDS_INIT, (void *uuid, int ordinal),
+		 WITH_DEVICE(ordinal, get_uuid(uuid, device)))
 
 DRIVER_FUNCTION(cuDeviceTotalMem_v2, NEEDS_INIT, (size_t * bytes, int ordinal),
-		get_memory(bytes, ordinal))
+		WITH_DEVICE(ordinal, STORE(bytes, device->memory_bytes)))
 
 DRIVER_FUNCTION(cuDeviceComputeCapability, NEEDS_INIT, (int *major, int *minor, int ordinal),
 		get_capability(major, minor, ordinal))

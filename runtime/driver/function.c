@@ -25,13 +25,6 @@ static cudaError_t get_attribute(int *value, unsigned int attribute, const void 
 					      : cudaErrorInvalidValue;
 }
 
-static cudaError_t check_device(int ordinal)
-{
-	const struct device *device;
-
-	return device_get(ordinal, &device);
-}
-
 /* Functions that describe a kernel take a null one for a bad value rather than a bad handle. */
 static cudaError_t find_described(const void *function, struct kernel **kernel)
 {
@@ -105,7 +98,7 @@ static cudaError_t suggest_block(int *grid_size, int *block_size, const void *fu
 	return STORE(block_size, best_threads);
 }
 
-#define ON_DEVICE(ordinal, result) (check_device(ordinal) ? cudaErrorInvalidDevice : (result))
+#define ON_DEVICE(ordinal, result) (device_check(ordinal) ? cudaErrorInvalidDevice : (result))
 
 DRIVER_FUNCTION(cuFuncGetAttribute, NEEDS_INIT,
 		(int *value, unsigned int attribute, const void *function),

@@ -5,11 +5,10 @@
 #include "runtime/driver/call.h"
 #include "runtime/driver/launch.h"
 #include "runtime/driver/module.h"
+#include "runtime/launch/arguments.h"
 #include "runtime/module/kernel.h"
 
 enum {
-	EXTRA_BUFFER = 1,
-	EXTRA_BUFFER_SIZE = 2,
 	OLD_PARAMETER_LIMIT = 4096,
 };
 
@@ -52,18 +51,11 @@ static cudaError_t launch_with_buffer(const struct cudaLaunchConfig *configurati
 static cudaError_t launch_with_extra(const struct cudaLaunchConfig *configuration,
 				     const void *function, void **extra)
 {
-	const size_t *size = NULL;
+	const size_t *size;
 	struct kernel *kernel;
-	void *buffer = NULL;
+	void *buffer;
 
-	for (; extra[0]; extra += 2) {
-		if ((uintptr_t)extra[0] == EXTRA_BUFFER)
-			buffer = extra[1];
-		else if ((uintptr_t)extra[0] == EXTRA_BUFFER_SIZE)
-			size = extra[1];
-		else
-			return cudaErrorInvalidValue;
-	}
+	TRY(arguments_find_packed(extra, &buffer, &size));
 	TRY(kernel_find(function, &kernel));
 	return launch_with_buffer(configuration, function, kernel->signature, buffer,
 				  size ? *size : 0);

@@ -34,11 +34,6 @@ struct pointer_facts {
 	struct allocation allocation;
 };
 
-static cudaError_t allocate(void **pointer, size_t size)
-{
-	return size ? cudaMalloc(pointer, size) : cudaErrorInvalidValue;
-}
-
 static cudaError_t allocate_pitched(void **pointer, size_t *pitch, size_t width, size_t height,
 				    unsigned int element_size)
 {
@@ -144,7 +139,7 @@ static cudaError_t get_attributes(unsigned int count, const enum pointer_attribu
 }
 
 DRIVER_FUNCTION(cuMemAlloc_v2, NEEDS_CONTEXT, (void **pointer, size_t size),
-		allocate(pointer, size))
+		size ? cudaMalloc(pointer, size) : cudaErrorInvalidValue)
 
 DRIVER_FUNCTION(cuMemAllocManaged, NEEDS_CONTEXT, (void **pointer, size_t size, unsigned int flags),
 		size ? cudaMallocManaged(pointer, size, flags) : cudaErrorInvalidValue)

@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 
 #include "lib/macros.h"
+#include "runtime/allocation/pool.h"
 #include "runtime/base/lock.h"
 #include "runtime/device/device.h"
 #include "runtime/driver/call.h"
@@ -14,8 +15,6 @@
 enum {
 	GRANULARITY = 64 * 1024,
 	GRANULARITY_RECOMMENDED = 1, /* the other option is the least */
-	ALLOCATION_PINNED = 1,
-	LOCATION_DEVICE = 1,
 };
 
 /* CUmemAllocationProp. */
@@ -125,9 +124,9 @@ static cudaError_t create(struct physical **result, size_t size,
 	const struct device *device;
 
 	if (!result || !properties || !size || size % GRANULARITY ||
-	    properties->type != ALLOCATION_PINNED)
+	    properties->type != cudaMemAllocationTypePinned)
 		return cudaErrorInvalidValue;
-	if (properties->location_type != LOCATION_DEVICE)
+	if (properties->location_type != cudaMemLocationTypeDevice)
 		return api_unsupported("cuMemCreate of host memory");
 	TRY(device_get(properties->ordinal, &device));
 	*result = size <= device->memory_bytes ? malloc(sizeof **result) : NULL;
@@ -212,7 +211,7 @@ static cudaError_t set_access(const char *start, size_t size, const struct acces
 		return cudaErrorInvalidValue;
 	TRY(cudaPointerGetAttributes(&attributes, start));
 	for (size_t i = 0; i < count; i++)
-		if (accesses[i].flags && (accesses[i].location_type != LOCATION_DEVICE ||
+		if (accesses[i].flags && (accesses[i].location_type != cudaMemLocationTypeDevice ||
 					  accesses[i].ordinal != attributes.device))
 			return api_unsupported("cuMemSetAccess for the host or for another device");
 	return cudaSuccess;

@@ -21,20 +21,28 @@ cudaError_t arguments_pack(const struct kernel_signature *signature, void *const
 	return cudaSuccess;
 }
 
-cudaError_t arguments_copy_packed(const struct kernel_signature *signature, void *const *extra,
-				  uint8_t *parameters)
+cudaError_t arguments_find_packed(void *const *extra, void **packed, const size_t **size)
 {
-	const size_t *size = NULL;
-	const void *packed = NULL;
-
+	*packed = NULL;
+	*size = NULL;
 	for (; extra[0]; extra += 2) {
 		if ((uintptr_t)extra[0] == KEY_BUFFER_POINTER)
-			packed = extra[1];
+			*packed = extra[1];
 		else if ((uintptr_t)extra[0] == KEY_BUFFER_SIZE)
-			size = extra[1];
+			*size = extra[1];
 		else
 			return cudaErrorInvalidValue;
 	}
+	return cudaSuccess;
+}
+
+cudaError_t arguments_copy_packed(const struct kernel_signature *signature, void *const *extra,
+				  uint8_t *parameters)
+{
+	const size_t *size;
+	void *packed;
+
+	TRY(arguments_find_packed(extra, &packed, &size));
 	if (!packed || !size)
 		return cudaErrorInvalidValue;
 	memset(parameters, 0, signature->parameter_bytes);

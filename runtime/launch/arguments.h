@@ -10,6 +10,7 @@ cudaError_t arguments_pack(const struct kernel_signature *signature, void *const
 			   uint8_t *parameters);
 
 /* EXTRA is CUDA's list of keys and values, which names bytes that are packed already. */
+cudaError_t arguments_find_packed(void *const *extra, void **packed, const size_t **size);
 cudaError_t arguments_copy_packed(const struct kernel_signature *signature, void *const *extra,
 				  uint8_t *parameters);
 

@@ -141,6 +141,13 @@ cudaError_t context_current(struct context **context)
 	return context_get(current_ordinal, context);
 }
 
+cudaError_t context_check(void)
+{
+	struct context *context;
+
+	return context_current(&context);
+}
+
 int context_current_ordinal(void)
 {
 	return current_ordinal;
@@ -148,9 +155,7 @@ int context_current_ordinal(void)
 
 cudaError_t context_make_current(int ordinal)
 {
-	const struct device *device;
-
-	TRY(device_get(ordinal, &device));
+	TRY(device_check(ordinal));
 	current_ordinal = ordinal;
 	ownership_choose(NULL);
 	return cudaSuccess;
@@ -275,12 +280,10 @@ void event_destroy(struct event *event)
 
 cudaError_t event_find(cudaEvent_t handle, struct event **event)
 {
-	struct context *context;
-
 	*event = handle_find(HANDLE_EVENT, handle);
 	if (*event)
 		return (*event)->context->sticky_error;
-	TRY(context_current(&context));
+	TRY(context_check());
 	return cudaErrorInvalidResourceHandle;
 }
 

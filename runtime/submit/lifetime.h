@@ -13,6 +13,9 @@ cudaError_t context_make_current(int ordinal);
 cudaError_t context_get(int ordinal, struct context **context);
 cudaError_t context_current(struct context **context);
 
+/* As context_current, for a call that needs nothing of the context. */
+cudaError_t context_check(void);
+
 /* Wait for every stream, then destroy the program's streams and all memory. */
 void context_reset(struct context *context);
 
