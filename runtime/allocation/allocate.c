@@ -6,7 +6,6 @@
 #include "runtime/allocation/ownership.h"
 #include "runtime/allocation/pool.h"
 #include "runtime/base/log.h"
-#include "runtime/base/status.h"
 #include "runtime/compiler/client.h"
 #include "runtime/memory/advice.h"
 #include "runtime/memory/memory-model.h"

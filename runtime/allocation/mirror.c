@@ -8,7 +8,6 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/status.h"
 #include "runtime/base/tree.h"
-#include "runtime/device/completion.h"
 #include "runtime/stream/transfer.h"
 
 enum {

@@ -6,7 +6,6 @@
 #include "runtime/cpu/kernel.h"
 #include "runtime/cpu/launch.h"
 #include "runtime/cpu/memory.h"
-#include "runtime/cpu/objects.h"
 #include "runtime/cpu/queue.h"
 
 struct _cl_platform_id {

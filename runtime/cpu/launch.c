@@ -5,7 +5,6 @@
 
 #include "runtime/compiler/machine-code.h"
 #include "runtime/cpu/guard.h"
-#include "runtime/cpu/kernel.h"
 #include "runtime/cpu/launch.h"
 #include "runtime/cpu/memory.h"
 #include "runtime/cpu/queue.h"

@@ -4,7 +4,6 @@
 
 #include "runtime/cpu/isolated.h"
 #include "runtime/cpu/memory.h"
-#include "runtime/cpu/objects.h"
 #include "runtime/cpu/queue.h"
 
 enum {

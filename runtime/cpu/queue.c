@@ -4,7 +4,6 @@
 #include <time.h>
 
 #include "runtime/base/lock.h"
-#include "runtime/cpu/objects.h"
 #include "runtime/cpu/queue.h"
 
 /* That WAITER cannot start before the command in whose list this is. */

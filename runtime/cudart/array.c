@@ -1,7 +1,5 @@
 /* Arrays, and the copies in one and two dimensions that name them. These count x in bytes. */
 #include "runtime/texture/array.h"
-#include "lib/macros.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/submit/copy.h"
 #include "runtime/submit/lifetime.h"

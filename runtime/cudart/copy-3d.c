@@ -1,6 +1,5 @@
 /* Copies and memsets in three dimensions, and copies between devices. */
 #include "runtime/cudart/copy-3d.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/submit/copy.h"
 #include "runtime/texture/array.h"

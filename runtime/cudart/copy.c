@@ -1,6 +1,5 @@
 /* Copies and memsets in one and two dimensions, and variables. */
 #include "runtime/submit/copy.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/module/module.h"
 #include "runtime/submit/lifetime.h"

@@ -1,6 +1,5 @@
 /* Choosing a device, its settings, and versions. */
 #include "runtime/allocation/allocate.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/device/context.h"
 #include "runtime/graph/capture.h"

@@ -1,6 +1,5 @@
 /* The last error, and the functions that we lack. */
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/table.h"

@@ -1,7 +1,6 @@
 /* Attributes and occupancy of kernels. None of this builds one. */
 #include <string.h>
 
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/launch/occupancy.h"
 #include "runtime/module/kernel.h"

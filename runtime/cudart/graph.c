@@ -1,6 +1,5 @@
 /* Graphs and their edges. Every edge is a full dependency, whatever its data. */
 #include "runtime/graph/graph.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/submit/lifetime.h"
 

@@ -1,6 +1,5 @@
 /* What a program says of where its managed memory will be used. */
 #include "runtime/allocation/mirror.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/memory/advice.h"
 #include "runtime/submit/enqueue.h"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/memory/memory-model.h"
 #include "runtime/submit/lifetime.h"

@@ -3,7 +3,6 @@
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/allocation/pool.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/submit/lifetime.h"

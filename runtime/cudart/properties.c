@@ -3,7 +3,6 @@
 
 #include "lib/macros.h"
 #include "runtime/base/settings.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/device/device.h"
 #include "runtime/memory/heap.h"

@@ -1,7 +1,6 @@
 /* The runtime's calls for texture and surface objects. */
 #include <string.h>
 
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/submit/lifetime.h"
 #include "runtime/texture/array.h"

@@ -1,7 +1,5 @@
 /* The runtime's calls for texture and surface references. */
-#include "lib/macros.h"
 #include "runtime/base/log.h"
-#include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/submit/lifetime.h"
 #include "runtime/texture/array.h"

@@ -7,7 +7,6 @@
 #include "lib/buffer.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
-#include "runtime/base/status.h"
 #include "runtime/device/device-scan.h"
 #include "runtime/device/visible-devices.h"
 #include "runtime/workarounds/shelter.h"

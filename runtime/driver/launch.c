@@ -4,7 +4,6 @@
 
 #include "runtime/driver/call.h"
 #include "runtime/driver/launch.h"
-#include "runtime/driver/module.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/module/kernel.h"
 

@@ -1,5 +1,4 @@
 /* Allocating, and asking about addresses. A CUdeviceptr is passed as a pointer is. */
-#include "runtime/device/context.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/context-stack.h"
 #include "runtime/memory/heap.h"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/base/lock.h"
-#include "runtime/base/status.h"
 
 /* A stream or an event in a capture. */
 struct member {

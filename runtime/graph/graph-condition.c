@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/allocation/allocate.h"
-#include "runtime/base/status.h"
 #include "runtime/stream/transfer.h"
 #include "runtime/workarounds/shutdown.h"
 

@@ -4,7 +4,6 @@
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/base/lock.h"
-#include "runtime/base/status.h"
 
 struct graph_memory {
 	struct handle handle;

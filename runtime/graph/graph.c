@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/status.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/module/kernel.h"
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "runtime/base/log.h"
-#include "runtime/base/status.h"
 #include "runtime/compiler/cache.h"
 #include "runtime/compiler/compile.h"
 #include "runtime/cudart/export.h"

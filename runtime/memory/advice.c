@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/macros.h"
 #include "runtime/base/lock.h"
 #include "runtime/base/tree.h"
 

@@ -4,7 +4,6 @@
 
 #include "runtime/base/lock.h"
 #include "runtime/base/tree.h"
-#include "runtime/device/context.h"
 #include "runtime/memory/memory-model.h"
 #include "runtime/workarounds/shutdown.h"
 

@@ -5,7 +5,6 @@
 
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
-#include "runtime/base/status.h"
 #include "runtime/workarounds/shelter.h"
 
 bool kernel_register(struct module *module, const char *name, const void *stub)

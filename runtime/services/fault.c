@@ -3,12 +3,10 @@
 #include <string.h>
 
 #include "runtime/base/log.h"
-#include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/services/messages.h"
 #include "runtime/stream/stream-progress.h"
 #include "runtime/stream/transfer.h"
-#include "translate/launch.h"
 
 enum {
 	/* Our messages hold their formats, so the ring is larger than the program asks for. */

@@ -6,7 +6,6 @@
 
 #include "lib/buffer.h"
 #include "runtime/base/log.h"
-#include "runtime/base/status.h"
 #include "runtime/services/format.h"
 #include "runtime/stream/transfer.h"
 

@@ -1,6 +1,5 @@
 #include "runtime/submit/copy-plan.h"
 
-#include "runtime/base/status.h"
 #include "runtime/stream/staging.h"
 
 static bool add_steps(uint64_t *end, uint64_t pitch, uint64_t count)

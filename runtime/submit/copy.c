@@ -1,6 +1,5 @@
 #include "runtime/submit/copy.h"
 
-#include "runtime/base/status.h"
 #include "runtime/module/module.h"
 #include "runtime/submit/lifetime.h"
 #include "runtime/submit/submit.h"

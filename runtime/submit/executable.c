@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph-memory.h"

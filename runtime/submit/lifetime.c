@@ -8,7 +8,6 @@
 #include "runtime/allocation/ownership.h"
 #include "runtime/allocation/pool.h"
 #include "runtime/base/lock.h"
-#include "runtime/base/status.h"
 #include "runtime/cpu/device.h"
 #include "runtime/device/completion.h"
 #include "runtime/device/context.h"

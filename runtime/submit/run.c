@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "runtime/allocation/mirror.h"
-#include "runtime/base/status.h"
 #include "runtime/graph/graph-memory.h"
 #include "runtime/launch/library.h"
 #include "runtime/module/kernel.h"

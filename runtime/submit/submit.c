@@ -1,6 +1,5 @@
 #include "runtime/submit/submit.h"
 
-#include "runtime/base/status.h"
 #include "runtime/graph/capture.h"
 #include "runtime/submit/children.h"
 #include "runtime/submit/run.h"

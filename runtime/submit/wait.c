@@ -1,6 +1,5 @@
 #include "runtime/submit/wait.h"
 
-#include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/graph/capture.h"
 #include "runtime/services/fault.h"

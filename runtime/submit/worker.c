@@ -6,7 +6,6 @@
 #include "runtime/base/status.h"
 #include "runtime/device/completion.h"
 #include "runtime/services/fault.h"
-#include "runtime/stream/event.h"
 #include "runtime/stream/stream-progress.h"
 #include "runtime/stream/transfer.h"
 #include "runtime/workarounds/shelter.h"

@@ -1,7 +1,6 @@
 #include "runtime/texture/holding.h"
 
 #include "runtime/allocation/allocate.h"
-#include "runtime/base/status.h"
 #include "runtime/stream/stream-progress.h"
 
 enum {

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "runtime/base/status.h"
 #include "runtime/memory/memory-model.h"
 #include "runtime/texture/holding.h"
 

@@ -5,7 +5,6 @@
 
 #include "runtime/allocation/allocate.h"
 #include "runtime/base/lock.h"
-#include "runtime/base/status.h"
 
 struct binding {
 	uint64_t generation; /* the context's, while it is bound */
