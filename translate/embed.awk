@@ -3,7 +3,7 @@ FNR == 1 { print "\"\\n\"" }
 
 # Of a header in abi/, a kernel needs neither the guard, the includes nor the comments. A struct
 # loses its blank lines, so that it is one item.
-FILENAME ~ /\.h$/ && ($0 != "" || in_braces) {
+FILENAME ~ /abi\/[^\/]*\.h$/ && ($0 != "" || in_braces) {
 	in_braces += ($0 ~ /^(struct|enum) .*[{]$/) - ($0 == "};")
 	if (in_comment)
 		$0 = "/*" $0

@@ -32,7 +32,8 @@ runtime_libcocl_blas_la_LIBADD = $(CLBLAST_LIBS) -lm
 runtime_libcocl_blas_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_runtime_libcocl_blas_la_DEPENDENCIES = runtime/libcocl.la
 
-libraries/blas/kernels.inc: libraries/blas/task.h libraries/blas/elements.cl libraries/blas/kernels.cl
+libraries/blas/kernels.inc: translate/embed.awk libraries/blas/task.h libraries/blas/elements.cl \
+	libraries/blas/kernels.cl
 	$(EMBED_KERNELS)
 BUILT_SOURCES += libraries/blas/kernels.inc
 CLEANFILES += libraries/blas/kernels.inc

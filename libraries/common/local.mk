@@ -6,6 +6,6 @@ LIBRARY_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	-Wl,--version-script=$(top_srcdir)/libraries/common/library.map -Wl,-rpath,'$$ORIGIN' \
 	-Wl,runtime/.libs/libcocl.so
 
-# A recipe that makes a C string of the rule's prerequisites, which are OpenCL C.
+# A recipe whose prerequisites are translate/embed.awk, then the OpenCL C to make a C string of.
 EMBED_KERNELS = $(AM_V_GEN)$(MKDIR_P) `dirname $@` && \
-	$(AWK) -f $(srcdir)/translate/embed.awk $^ >$@.new && mv $@.new $@
+	$(AWK) -f $^ >$@.new && mv $@.new $@

@@ -19,9 +19,9 @@ runtime_libcocl_fft_la_LIBADD = lib/libbase.la -lm
 runtime_libcocl_fft_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_runtime_libcocl_fft_la_DEPENDENCIES = runtime/libcocl.la
 
-libraries/fft/convert.inc: libraries/fft/layout.h libraries/fft/convert.cl
+libraries/fft/convert.inc: translate/embed.awk libraries/fft/layout.h libraries/fft/convert.cl
 	$(EMBED_KERNELS)
-libraries/fft/stockham.inc: libraries/fft/layout.h libraries/fft/stockham.cl
+libraries/fft/stockham.inc: translate/embed.awk libraries/fft/layout.h libraries/fft/stockham.cl
 	$(EMBED_KERNELS)
 BUILT_SOURCES += libraries/fft/convert.inc libraries/fft/stockham.inc
 CLEANFILES += libraries/fft/convert.inc libraries/fft/stockham.inc

@@ -6,7 +6,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/interop/precompile.h \
 	runtime/interop/work.c
 
-runtime/interop/prelude.inc: runtime/interop/prelude.cl
+runtime/interop/prelude.inc: translate/embed.awk runtime/interop/prelude.cl
 	$(EMBED_KERNELS)
 BUILT_SOURCES += runtime/interop/prelude.inc
 CLEANFILES += runtime/interop/prelude.inc
