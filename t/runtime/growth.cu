@@ -5,7 +5,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "programs/check.h"
+#include "../programs/check.h"
 
 const size_t MANY = 100000;
 

@@ -1,7 +1,7 @@
 // Heat along a rod that is split among MPI ranks, each with its own device. Rank 0 prints the rod.
 #include <mpi.h>
 
-#include "programs/check.h"
+#include "../programs/check.h"
 
 const int length = 4096;
 const int step_count = 50;
