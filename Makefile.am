@@ -16,6 +16,7 @@ TESTS =
 
 include lib/local.mk
 include api/local.mk
+include facade/local.mk
 include libfatbin/local.mk
 include translate/local.mk
 include translate/nvvm/local.mk
@@ -49,12 +50,14 @@ include diagnose/local.mk
 include rewrite/local.mk
 include inventory/local.mk
 include deploy/local.mk
+include run/local.mk
 include tools/common/local.mk
 include tools/fatbin/local.mk
 include tools/info/local.mk
 include tools/linkdiag/local.mk
 include tools/nm/local.mk
 include tools/patch/local.mk
+include tools/run/local.mk
 include tools/translate/local.mk
 include completion/local.mk
 include examples/local.mk
@@ -70,6 +73,7 @@ include t/nm/local.mk
 include t/patch/local.mk
 include t/programs/local.mk
 include t/random/local.mk
+include t/run/local.mk
 include t/runtime/local.mk
 include t/translate/local.mk
 

@@ -88,13 +88,13 @@ const struct api_library *api_library_of_file(const char *soname)
 	name += strlen("lib");
 	snprintf(stem, sizeof stem, "%.*s", (int)(end - name), name);
 
-	/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12. */
+	/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12, or a dot. */
 	const struct api_library *as_named = library_of_stem(stem);
-	char *dash = strrchr(stem, '-');
+	char *mark = strrchr(stem, '.') ?: strrchr(stem, '-');
 
-	if (!dash || dash[1 + strspn(dash + 1, "0123456789abcdef")])
+	if (!mark || mark[1 + strspn(mark + 1, "0123456789abcdef")])
 		return as_named;
-	*dash = '\0';
+	*mark = '\0';
 	return library_of_stem(stem) ?: as_named;
 }
 

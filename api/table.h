@@ -11,6 +11,13 @@
 /* Where to send an import that the table lacks. */
 #define API_FALLBACK_SYMBOL "coclUnsupportedFunction"
 
+/* How cocl-run tells libcocl the toolkit of the process, or of the file that holds an address. */
+#define API_USE_TOOLKIT_SYMBOL "coclUseToolkit"
+#define API_USE_TOOLKIT_AT_SYMBOL "coclUseToolkitAt"
+
+/* The one whose functions the tables list as current. */
+#define API_NEWEST_TOOLKIT 13000
+
 /* The libraries that we replace. */
 enum api_family {
 #define IN_LIBCOCL(id, ...) API_##id,

@@ -13,6 +13,7 @@ _cocl_choices() {
 	--emit) echo opencl ir ptx ;;
 	--format | -f) echo bsd just-symbols posix sysv ;;
 	--kind) echo ptx cubin ltoir ;;
+	--log) echo api build launch ;;
 	--radix | -t) echo d o x ;;
 	--variant) echo block-any block-rows thread thread-ptx ;;
 	esac
@@ -48,12 +49,28 @@ _cocl_offer_command() {
 	return 1
 }
 
+# So is all from the first word that is neither an option of cocl-run nor its value.
+_cocl_offer_command_to_run() {
+	local index
+	for ((index = 1; index <= COMP_CWORD; index++)); do
+		case ${COMP_WORDS[index - 1]} in
+		-d | -l | --device | --log | =) continue ;;
+		esac
+		if [[ ${COMP_WORDS[index]} != [-=]* ]]; then
+			_command_offset "$index"
+			return 0
+		fi
+	done
+	return 1
+}
+
 _cocl() {
 	# shellcheck disable=SC2034 # _init_completion sets them all
 	local cur prev words cword split options
 	_init_completion -s || return
 
 	[[ $1 == *cocl-linkdiag ]] && _cocl_offer_command && return
+	[[ $1 == *cocl-run ]] && _cocl_offer_command_to_run && return
 	options=$(_cocl_options "${1/#\~/$HOME}")
 	_cocl_offer_value "$options" && return
 	if [[ $cur == -* || $1 == *cocl-info ]]; then
@@ -63,4 +80,4 @@ _cocl() {
 	fi
 }
 
-complete -F _cocl cocl-fatbin cocl-info cocl-linkdiag cocl-nm cocl-patch cocl-translate
+complete -F _cocl cocl-fatbin cocl-info cocl-linkdiag cocl-nm cocl-patch cocl-run cocl-translate

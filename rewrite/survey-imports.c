@@ -68,7 +68,7 @@ static bool has_replaced_prefix(const struct survey *survey, const char *name)
 
 static bool names_loadable_library(const struct image *image)
 {
-	for (size_t family = API_DRIVER; family < API_FAMILY_COUNT; family++) {
+	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
 		char name[32];
 		size_t length =
 			snprintf(name, sizeof name, "lib%s.so", api_libraries[family].link_name);

@@ -4,6 +4,7 @@ lib_LTLIBRARIES += runtime/libcocl.la
 runtime_libcocl_la_SOURCES =
 runtime_libcocl_la_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CPPFLAGS) $(OPENCL_CFLAGS) $(XXHASH_CFLAGS)
 runtime_libcocl_la_LIBADD = \
+	facade/libfacade.la \
 	api/libapi.la \
 	translate/libtranslate.la \
 	libfatbin/libfatbin-core.la \

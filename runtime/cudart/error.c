@@ -7,7 +7,7 @@
 #include "runtime/base/status.h"
 #include "runtime/cudart/export.h"
 #include "runtime/device/context.h"
-#include "runtime/module/image.h"
+#include "runtime/module/version.h"
 #include "runtime/submit/lifetime.h"
 
 enum {
@@ -38,7 +38,7 @@ cudaError_t api_kernel_status(const void *stub, cudaError_t status)
 	bool has_changed =
 		status == cudaErrorInvalidConfiguration || status == cudaErrorInvalidDeviceFunction;
 
-	if (!has_changed || !stub || image_toolkit_version(stub) < TOOLKIT_WITH_DRIVER_ERRORS)
+	if (!has_changed || !stub || toolkit_version(stub) < TOOLKIT_WITH_DRIVER_ERRORS)
 		return status;
 	return status == cudaErrorInvalidConfiguration ? cudaErrorInvalidValue
 						       : cudaErrorInvalidResourceHandle;

@@ -160,6 +160,7 @@ size_t device_sources_find(struct device *devices, size_t limit, struct error *f
 	size_t count = 0;
 
 	environment_keep();
+	environment_hide("LD_AUDIT", true);
 	/* Any other preloaded libraries are meant for the program, and may need it. */
 	if (!drivers_list(&drivers))
 		environment_hide("LD_PRELOAD", true);

@@ -5,6 +5,11 @@
 #ifndef COCL_RUNTIME_MODULE_VERSION_H
 #define COCL_RUNTIME_MODULE_VERSION_H
 
+#include <stdint.h>
+
+/* The toolkit that built it, or 0 if that is not known. */
+uint32_t toolkit_version(const void *caller);
+
 int runtime_version(const void *caller);
 int driver_version(const void *caller);
 

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "facade/facade.h"
 #include "lib/file.h"
 #include "runtime/opencl/front.h"
+#include "runtime/opencl/loaded.h"
 
 enum {
 	PLATFORM_LIMIT = 16
@@ -186,6 +188,30 @@ static clIcdGetPlatformIDsKHR_fn open_loader(void)
 	return functions.clGetPlatformIDs;
 }
 
+const char *path_for_driver(const char *path, const void *caller);
+
+/*
+ * NVIDIA's driver opens its libcuda, and under cocl-run that name is a facade's. The facade is
+ * loaded first all the same: else the program would later be given the real one by that name.
+ */
+__attribute__((used)) const char *path_for_driver(const char *path, const void *caller)
+{
+	static _Thread_local char beside[NAME_MAX * 2];
+	const struct api_library *library = path ? api_library_of_file(path) : NULL;
+	void *named =
+		library && library->treatment == API_REPLACED ? dlopen(path, RTLD_LAZY) : NULL;
+	Dl_info driver;
+
+	if (!named || !dlsym(named, FACADE_MARK) || !dladdr(caller, &driver))
+		return path;
+	snprintf(beside, sizeof beside, "%.*s" FACADE_BYPASS "%s",
+		 (int)(basename(driver.dli_fname) - driver.dli_fname), driver.dli_fname,
+		 basename(path));
+	return beside;
+}
+
+DEFINE_DLOPEN(dlopen_for_driver, path_for_driver);
+
 static clIcdGetPlatformIDsKHR_fn open_driver(const char *name, struct error *error)
 {
 	void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
@@ -196,6 +222,8 @@ static clIcdGetPlatformIDsKHR_fn open_driver(const char *name, struct error *err
 		return NULL;
 	}
 	find = dlsym(library, "clGetExtensionFunctionAddress");
+	if (find && api_library_of_file(name))
+		loaded_rebind(find, &(struct import){ "dlopen", dlopen_for_driver }, 1);
 	return find ? find("clIcdGetPlatformIDsKHR") : NULL;
 }
 

@@ -1,0 +1,125 @@
+/*
+ * A child that is cloned with no exit signal is hidden from wait(), but only until it calls exec.
+ * So such a child, the go-between, starts the helper and waits for it.
+ */
+#include "run/ask.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "run/helper.h"
+
+struct errand {
+	const char *const *arguments;
+	int input;
+	int output;
+	int failure; /* an errno */
+	int status;
+};
+
+static char library_folder[PATH_MAX];
+static char helper_path[PATH_MAX + sizeof "/../" HELPER_NAME];
+
+/* Libtool builds a program one folder above the libraries. */
+void ask_prepare(const char *module)
+{
+	snprintf(library_folder, sizeof library_folder, "%.*s",
+		 (int)(basename(module) - module - 1), module);
+	snprintf(helper_path, sizeof helper_path, "%s/" HELPER_NAME, library_folder);
+	if (access(helper_path, X_OK) != 0)
+		snprintf(helper_path, sizeof helper_path, "%s/../" HELPER_NAME, library_folder);
+}
+
+const char *ask_library_folder(void)
+{
+	return library_folder;
+}
+
+/* A search that fails in one folder would fail alike in each of the next. */
+void ask_report(const char *name, int number, const char *cause)
+{
+	static struct error last;
+	struct error error;
+
+	error_set(&error, name, number, "%s", cause);
+	if (strcmp(error.text, last.text) != 0)
+		dprintf(STDERR_FILENO, "cocl-run: %s\n", error.text);
+	last = error;
+}
+
+/* It has its own descriptors and signal actions. The program's environment is no use to it. */
+static int run_go_between(void *argument)
+{
+	struct errand *errand = argument;
+	char *const environment[] = { NULL };
+	int output = fcntl(errand->output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	pid_t helper;
+
+	signal(SIGCHLD, SIG_DFL);
+	dup2(errand->input, STDIN_FILENO);
+	fcntl(STDIN_FILENO, F_SETFD, 0);
+	dup2(output, STDOUT_FILENO);
+	errand->failure = posix_spawn(&helper, helper_path, NULL, NULL,
+				      (char *const *)errand->arguments, environment);
+	if (!errand->failure && waitpid(helper, &errand->status, 0) < 0)
+		errand->failure = errno;
+	return 0;
+}
+
+/* No handler of the program's may run in the go-between. The loader's lock guards its stack. */
+static void run_errand(struct errand *errand)
+{
+	static alignas(16) char stack[64 << 10];
+	sigset_t all, before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+
+	pid_t go_between =
+		clone(run_go_between, stack + sizeof stack, CLONE_VM | CLONE_VFORK, errand);
+
+	if (go_between < 0)
+		errand->failure = errno;
+	else
+		waitpid(go_between, NULL, __WCLONE);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+int ask_helper(const char *const *arguments, const char *input)
+{
+	struct errand errand = {
+		.arguments = arguments,
+		.input = open(input ? input : "/dev/null", O_RDONLY | O_CLOEXEC),
+		.status = -1,
+	};
+
+	if (errand.input < 0) {
+		ask_report(input, errno, "cannot open");
+		return -1;
+	}
+	errand.output = memfd_create("cocl", MFD_CLOEXEC);
+	if (errand.output < 0)
+		errand.failure = errno;
+	else
+		run_errand(&errand);
+	close(errand.input);
+	if (errand.status == 0)
+		return errand.output;
+	if (errand.failure)
+		ask_report(helper_path, errand.failure, "cannot start");
+	else if (!WIFEXITED(errand.status))
+		ask_report(input, 0, HELPER_NAME " was killed while it read this");
+	close(errand.output);
+	return -1;
+}

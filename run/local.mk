@@ -1,0 +1,31 @@
+# These two are built beside libcocl, as they are installed beside the links to it.
+pkglib_LTLIBRARIES += runtime/cocl-audit.la
+runtime_cocl_audit_la_SOURCES = \
+	run/ask.c \
+	run/ask.h \
+	run/audit.c \
+	run/static-cudart.c \
+	run/static-cudart.h
+runtime_cocl_audit_la_LDFLAGS = -module -avoid-version -Wl,-z,now
+runtime_cocl_audit_la_LIBADD = facade/libfacade.la api/libapi.la lib/libbase.la
+
+helperdir = $(pkglibdir)
+helper_PROGRAMS = runtime/cocl-run-helper
+runtime_cocl_run_helper_SOURCES = \
+	run/helper.c \
+	run/helper.h
+runtime_cocl_run_helper_CFLAGS = $(AM_CFLAGS) $(CAPSTONE_CFLAGS) $(ELF_CFLAGS)
+runtime_cocl_run_helper_LDADD = \
+	facade/libfacade.la \
+	rewrite/librewrite.la \
+	symbols/libsymbols.la \
+	translate/libtranslate.la \
+	libfatbin/libfatbin-files.la \
+	libfatbin/libfatbin-core.la \
+	api/libapi.la \
+	lib/libbase.la
+
+stubsdir = $(pkglibdir)/stubs
+stubs_LTLIBRARIES = run/libcuda.la
+run_libcuda_la_SOURCES = run/driver-stub.c
+run_libcuda_la_LDFLAGS = -version-info 1:0:0

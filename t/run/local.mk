@@ -1,0 +1,1 @@
+TESTS += t/run/command.sh
