@@ -12,6 +12,7 @@
 #include <spawn.h>
 #include <stdalign.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -19,6 +20,10 @@
 
 #include "lib/error.h"
 #include "run/helper.h"
+
+enum {
+	VARIABLE_COUNT = 4
+};
 
 struct errand {
 	const char *const *arguments;
@@ -58,14 +63,30 @@ void ask_report(const char *name, int number, const char *cause)
 	last = error;
 }
 
-/* It has its own descriptors and signal actions. The program's environment is no use to it. */
+/* Only those that place the cache: the rest, such as LD_PRELOAD, are meant for the program. */
+static void choose_variables(char *chosen[VARIABLE_COUNT + 1])
+{
+	static const char *const names[VARIABLE_COUNT] = { "COCL_CACHE", "COCL_CACHE_SIZE", "HOME",
+							   "XDG_CACHE_HOME" };
+
+	for (size_t i = 0; i < VARIABLE_COUNT; i++) {
+		char *value = getenv(names[i]);
+
+		if (value)
+			*chosen++ = value - strlen(names[i]) - strlen("=");
+	}
+	*chosen = NULL;
+}
+
+/* It has its own descriptors and signal actions. */
 static int run_go_between(void *argument)
 {
 	struct errand *errand = argument;
-	char *const environment[] = { NULL };
+	char *environment[VARIABLE_COUNT + 1];
 	int output = fcntl(errand->output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	pid_t helper;
 
+	choose_variables(environment);
 	signal(SIGCHLD, SIG_DFL);
 	dup2(errand->input, STDIN_FILENO);
 	fcntl(STDIN_FILENO, F_SETFD, 0);

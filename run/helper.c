@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "facade/facade.h"
-#include "rewrite/survey.h"
+#include "rewrite/tables.h"
 #include "rewrite/x86.h"
+#include "run/cudart-map.h"
+#include "runtime/compiler/cache.h"
 
 #define INPUT_PATH "/proc/self/fd/0"
 
@@ -96,61 +98,37 @@ static bool make_facade(const char *name, const char *folder, const char *toolki
 	return write_output(file.data, file.size, error);
 }
 
-/* The stubs go one after another in the bodies of the functions. 0 if those are full. */
-static uint64_t place_stub(const struct survey *survey, uint32_t *function, uint64_t *taken)
+/* Whatever changes a file changes its status. This program's own stands for its version. */
+static struct cache_key key_of_input(void)
 {
-	for (; *function < survey->functions.count; ++*function, *taken = 0) {
-		const struct cuda_function *host = &survey->functions.items[*function];
+	const char *const paths[] = { INPUT_PATH, "/proc/self/exe" };
+	struct buffer identity = { 0 };
 
-		if (*taken + CUDART_STUB_BYTES <= host->spare_size) {
-			*taken += CUDART_STUB_BYTES;
-			return host->jump_site + X86_JUMP_SIZE + *taken - CUDART_STUB_BYTES;
-		}
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct stat status = { 0 };
+
+		stat(paths[i], &status);
+		status.st_atim = (struct timespec){ 0 };
+		buffer_add(&identity, &status, sizeof status);
 	}
-	return 0;
+	return cache_key_for(&identity);
 }
 
-static bool write_map(const struct survey *survey, const struct image *image, struct error *error)
-{
-	const struct cudart_map map = { survey->toolkit_version, survey->functions.count };
-	uint32_t host = 0;
-	uint64_t taken = 0;
-
-	if (!write_output(&map, sizeof map, error))
-		return false;
-	FOR_EACH (function, &survey->functions) {
-		struct cudart_function row = { .entry = function.jump_site,
-					       .stub = place_stub(survey, &host, &taken) };
-		struct reader code = image_read_at(image, row.entry);
-
-		if (!row.stub || code.size < sizeof row.bytes_at_entry)
-			return error_set(error, image->path, 0,
-					 "cannot redirect %s: it has no room for a jump",
-					 function.name);
-		memcpy(row.bytes_at_entry, code.data, sizeof row.bytes_at_entry);
-		snprintf(row.symbol, sizeof row.symbol, "%s",
-			 function.api ? function.api->symbol : function.name);
-		if (!write_output(&row, sizeof row, error))
-			return false;
-	}
-	return true;
-}
-
+/* Finding a stripped cudart means reading all of a file's code, so the answer is kept. */
 static bool map_cudart(const char *name, struct error *error)
 {
-	struct survey survey = { 0 };
+	struct cache_key key = key_of_input();
 	struct input input = { 0 };
+	struct buffer map = { 0 };
+	struct error ignored;
 
-	if (!open_input(&input, name, error))
-		return false;
-	if (image_find_bundle(&input.image))
-		return true;
-	if (!survey_static_cudart(&survey, &input.image, &input.tables, error))
-		return false;
-	survey_look_up_functions(&survey);
-	if (survey_failed(&survey))
-		return image_out_of_memory(&input.image, error);
-	return !survey.static_cudart || write_map(&survey, &input.image, error);
+	if (!cache_read(&key, &map)) {
+		if (!open_input(&input, name, error) ||
+		    !cudart_map_make(&map, &input.image, &input.tables, error))
+			return false;
+		cache_write(&key, &map, &ignored);
+	}
+	return write_output(map.data, map.size, error);
 }
 
 /* It frees nothing, since it ends at once. */

@@ -4,7 +4,7 @@
  *
  *   facade NAME FOLDER TOOLKIT   a facade for the library NAME, whose file the input is, if any;
  *                                or nothing, if that file is not NVIDIA's
- *   cudart NAME                  the input's static cudart, as a `struct cudart_map`; or nothing
+ *   cudart NAME                  the input's static cudart, as a `struct cudart_map`
  */
 #ifndef COCL_RUN_HELPER_H
 #define COCL_RUN_HELPER_H

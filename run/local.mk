@@ -12,8 +12,14 @@ runtime_cocl_audit_la_LIBADD = facade/libfacade.la api/libapi.la lib/libbase.la
 helperdir = $(pkglibdir)
 helper_PROGRAMS = runtime/cocl-run-helper
 runtime_cocl_run_helper_SOURCES = \
+	run/cudart-map.c \
+	run/cudart-map.h \
 	run/helper.c \
-	run/helper.h
+	run/helper.h \
+	runtime/base/lock.c \
+	runtime/base/log.c \
+	runtime/base/settings.c \
+	runtime/compiler/cache.c
 runtime_cocl_run_helper_CFLAGS = $(AM_CFLAGS) $(CAPSTONE_CFLAGS) $(ELF_CFLAGS)
 runtime_cocl_run_helper_LDADD = \
 	facade/libfacade.la \

@@ -136,7 +136,7 @@ static const struct cudart_map *ask_for_map(const char *name, const char *path)
 
 	if (answer < 0)
 		return NULL;
-	if (fstat(answer, &status) == 0 && status.st_size) {
+	if (fstat(answer, &status) == 0 && (size_t)status.st_size > sizeof(struct cudart_map)) {
 		map = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, answer, 0);
 		if (map == MAP_FAILED)
 			ask_report(name, errno, "cannot redirect its cudart");
@@ -210,7 +210,7 @@ uint32_t static_cudart_redirect(const struct link_map *object, Lmid_t namespace)
 	const char *name = *object->l_name ? object->l_name : (const char *)getauxval(AT_EXECFN);
 	const struct cudart_map *map = ask_for_map(name, *object->l_name ? name : program_path());
 
-	if (!map || !map->count)
+	if (!map)
 		return 0;
 
 	struct cudart *cudart = malloc(sizeof *cudart + map->count * sizeof *cudart->bindings);

@@ -1,1 +1,4 @@
-TESTS += t/run/command.sh
+TESTS += \
+	t/run/command.sh \
+	t/run/loading.sh \
+	t/run/programs.sh
