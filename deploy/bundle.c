@@ -9,6 +9,7 @@
 #include "deploy/staging.h"
 #include "inventory/needs.h"
 #include "inventory/paths.h"
+#include "lib/scan.h"
 #include "lib/text.h"
 #include "rewrite/original.h"
 #include "rewrite/triage.h"
@@ -57,10 +58,9 @@ static void note_named_libraries(struct bundle_job *job, const char *path)
 	file_map(&file, path, &ignored);
 	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
 		char stem[32];
-		size_t length =
-			snprintf(stem, sizeof stem, "lib%s", api_libraries[family].link_name);
 
-		job->families[family] |= memmem(file.data, file.size, stem, length) != NULL;
+		snprintf(stem, sizeof stem, "lib%s", api_libraries[family].link_name);
+		job->families[family] |= scan_holds(file.data, file.size, stem);
 	}
 	file_unmap(&file);
 }
@@ -205,6 +205,7 @@ bool deploy_bundle(const char *input, const char *output, const struct deploy_op
 	struct bundle_job job = {
 		.options = { .search_path = "$ORIGIN",
 			     .strict = options->strict,
+			     .embedding = options->embedding,
 			     .warn = options->reporter->warn,
 			     .observe = note_apis,
 			     .context = &job },

@@ -7,17 +7,16 @@
 #include <unistd.h>
 
 #include "deploy/deploy.h"
+#include "deploy/notes.h"
 #include "deploy/staging.h"
 #include "inventory/links.h"
 #include "inventory/needs.h"
 #include "inventory/paths.h"
-#include "inventory/tree.h"
-#include "lib/parallel.h"
+#include "inventory/scripts.h"
+#include "inventory/spread.h"
+#include "lib/text.h"
 #include "rewrite/triage.h"
 #include "rewrite/verdict.h"
-
-/* Each file's kernels are spread over the processors too, and each file takes memory. */
-#define FILES_AT_ONCE 4
 
 struct folder_job {
 	const char *input;
@@ -27,12 +26,14 @@ struct folder_job {
 	struct rewrite_options options;
 	const struct reporter *reporter;
 	char real_input[PATH_MAX];
+	const char *other_prefix; /* its path by way of the links that the user took, or NULL */
 	struct tree tree;
 	struct staging staging;
 	struct needs_finder finder;
 	const char **copies; /* the path of each entry in the staging folder */
 	atomic_size_t counts[FILE_OUTCOME_COUNT];
-	atomic_size_t started;
+	struct tally out_of_reach;
+	struct tally with_prefix;
 	atomic_bool failed;
 	struct error *error; /* set by whoever sets `failed` */
 };
@@ -40,6 +41,7 @@ struct folder_job {
 struct file_job {
 	struct move move;
 	enum file_outcome on_failure;
+	bool is_out_of_reach;
 };
 
 static struct move start_move(const struct folder_job *job, const struct tree_entry *entry)
@@ -54,6 +56,7 @@ static void note_cuda(const struct survey *survey, const char *path UNUSED, void
 	struct file_job *file = context;
 
 	file->on_failure = survey_found_cuda(survey) ? FILE_REFUSED : FILE_OTHER;
+	file->is_out_of_reach = survey->out_of_reach;
 }
 
 static const char *move_path(int64_t tag, const char *text, void *context)
@@ -68,11 +71,16 @@ static enum file_outcome patch_file(struct folder_job *job, const struct tree_en
 {
 	enum file_role role = triage_file(entry->path);
 	struct file_job file = { start_move(job, entry),
-				 role == ROLE_CUDA_CODE ? FILE_REFUSED : FILE_OTHER };
+				 role == ROLE_CUDA_CODE ? FILE_REFUSED : FILE_OTHER, false };
 	struct rewrite_options options = job->options;
 
 	if (role == ROLE_NVIDIAS)
 		return FILE_NVIDIAS;
+	if (file_holds_prefix(entry->path, job->real_input) ||
+	    (job->other_prefix && file_holds_prefix(entry->path, job->other_prefix)))
+		tally_add(&job->with_prefix, entry);
+	if (role == ROLE_DATA && script_find_library(entry->path))
+		tally_add(&job->out_of_reach, entry);
 	if (role != ROLE_CODE && role != ROLE_CUDA_CODE)
 		return FILE_OTHER;
 	options.leads_to_cuda = move_changes_loader_paths(&file.move) &&
@@ -83,6 +91,8 @@ static enum file_outcome patch_file(struct folder_job *job, const struct tree_en
 
 	bool done = rewrite_patch(entry->path, to, &options, reason);
 
+	if (!done && file.is_out_of_reach)
+		tally_add(&job->out_of_reach, entry);
 	arena_release(&file.move.arena);
 	return done ? FILE_CHANGED : file.on_failure;
 }
@@ -127,9 +137,8 @@ static void work_on_entry(size_t index, void *context)
 	const struct tree_entry *entry = &job->tree.items[index];
 	struct error error;
 
-	if (!tree_entry_has_contents(entry) || job->failed)
+	if (job->failed)
 		return;
-	job->reporter->step(++job->started, entry->relative);
 	if (!write_file(job, entry, job->copies[index], &error) &&
 	    !atomic_exchange(&job->failed, true))
 		*job->error = error;
@@ -137,14 +146,8 @@ static void work_on_entry(size_t index, void *context)
 
 static bool write_files(struct folder_job *job)
 {
-	size_t total = 0;
-
-	for (size_t i = 0; i < job->tree.count; i++)
-		total += tree_entry_has_contents(&job->tree.items[i]);
-	job->reporter->start(total);
-	parallel_for(job->tree.count, FILES_AT_ONCE, work_on_entry, job);
-	job->reporter->end();
-	return !job->failed && needs_finder_check(&job->finder, job->error);
+	return spread_over_tree(&job->tree, job->reporter, work_on_entry, job, job->error) &&
+	       !job->failed && needs_finder_check(&job->finder, job->error);
 }
 
 static bool make_folders(struct folder_job *job)
@@ -244,12 +247,30 @@ static bool check_target(struct folder_job *job)
 	return true;
 }
 
+/* An installer records the path that it was given, which $PWD may still spell. */
+static const char *find_other_prefix(struct folder_job *job)
+{
+	struct arena *arena = &job->tree.arena;
+	const char *input = text_after(job->input, "./") ?: job->input;
+	char *working = input[0] == '/' ? NULL : get_current_dir_name();
+	char *path = working ? path_in_folder(arena, working, strcmp(input, ".") == 0 ? "" : input)
+			     : arena_copy(arena, input, strlen(input));
+
+	free(working);
+	if (!path || path[0] != '/')
+		return NULL;
+	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+		path[length - 1] = '\0';
+	return strcmp(path, job->real_input) == 0 ? NULL : path;
+}
+
 static bool read_input(struct folder_job *job)
 {
 	if (!tree_read(&job->tree, job->input, job->error))
 		return false;
 	if (job->change == patch_file)
 		links_follow_to_cuda(&job->tree);
+	job->other_prefix = find_other_prefix(job);
 	return true;
 }
 
@@ -283,9 +304,7 @@ static bool copy_folder(struct folder_job *job, const char *output,
 {
 	struct staging *staging = &job->staging;
 
-	job->options = (struct rewrite_options){ .search_path = options->search_path,
-						 .strict = options->strict,
-						 .warn = options->reporter->warn };
+	job->options = deploy_rewrite_options(options);
 	job->reporter = options->reporter;
 	job->error = error;
 
@@ -294,8 +313,11 @@ static bool copy_folder(struct folder_job *job, const char *output,
 		    write_files(job) && check_any_changed(job) && make_links(job) &&
 		    staging_commit(staging, error) && set_folder_modes(job);
 
-	if (done && job->change == patch_file)
+	if (done && job->change == patch_file) {
 		warn_of_outside_libraries(job);
+		notes_warn_of_prefix(&job->with_prefix, output, job->real_input, job->reporter);
+	}
+	notes_warn_of_out_of_reach(&job->out_of_reach, job->input, job->reporter);
 	for (int outcome = 0; outcome < FILE_OUTCOME_COUNT; outcome++)
 		counts[outcome] = job->counts[outcome];
 	staging_close(staging);

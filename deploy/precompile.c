@@ -85,7 +85,8 @@ static void observe(const struct survey *survey, const char *path, void *context
 
 static bool gather_file(struct gathering *gathering, const char *path, struct error *error)
 {
-	return rewrite_rehearse(path, gathering->options->search_path, observe, gathering, error);
+	return rewrite_rehearse(path, gathering->options->search_path, EMBED_UNLESS_LARGE, observe,
+				gathering, error);
 }
 
 /* Of the files that the user did not name, only those that are known to use CUDA may fail. */

@@ -5,17 +5,18 @@
 #include <libgen.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "deploy/interruption.h"
 #include "inventory/paths.h"
 #include "inventory/tree.h"
 #include "lib/file.h"
 #include "lib/walk.h"
+#include "rewrite/plan.h"
 
 #define WORK_NAME ".cocl-partial"
 
@@ -30,19 +31,23 @@ static struct {
 	const char *lock_path;
 	int lock;	/* a descriptor */
 	bool must_stay; /* the target is part written, which only this folder shows */
-	sigset_t signals;
 } work = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 bool copy_file(const char *from, const char *to, struct error *error)
 {
+	struct output_file output = { 0 };
 	struct mapped_file file;
 	bool done = file_map(&file, from, error) &&
-		    file_replace(to, file.data, file.size, S_IRUSR | S_IWUSR, error);
+		    output_open(&output, to, S_IRUSR | S_IWUSR, error) &&
+		    plan_write(&(struct plan){ .base = file.data, .base_size = file.size }, &output,
+			       error) &&
+		    output_commit(&output, error);
 	const struct timespec times[] = { file.status.st_atim, file.status.st_mtim };
 
 	if (done && (chmod(to, file.status.st_mode & ACCESSPERMS) != 0 ||
 		     utimensat(AT_FDCWD, to, times, 0) != 0))
 		done = error_set(error, to, errno, "cannot write");
+	output_discard(&output);
 	file_unmap(&file);
 	return done;
 }
@@ -92,35 +97,11 @@ static void remove_work_folder(void)
 	work.path[0] = '\0';
 }
 
-static void *await_interruption(void *unused)
+static void abandon_work(void)
 {
-	int number;
-
-	if (sigwait(&work.signals, &number) != 0)
-		return unused;
 	pthread_mutex_lock(&work.mutex);
 	empty_work_folder();
 	remove_work_folder();
-	pthread_sigmask(SIG_UNBLOCK, &work.signals, NULL);
-	raise(number);
-	return unused;
-}
-
-static void watch_for_interruption(void)
-{
-	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
-	struct sigaction action;
-	pthread_t thread;
-
-	sigemptyset(&work.signals);
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&work.signals, numbers[i]);
-	pthread_sigmask(SIG_BLOCK, &work.signals, NULL);
-	if (pthread_create(&thread, NULL, await_interruption, NULL) == 0)
-		pthread_detach(thread);
-	else
-		pthread_sigmask(SIG_UNBLOCK, &work.signals, NULL);
 }
 
 static bool is_own_folder(const char *path)
@@ -220,7 +201,7 @@ bool staging_open(struct staging *staging, struct error *error)
 	if (is_in_use && !is_own_folder(path))
 		return refuse_target(staging, error);
 	work.must_stay = is_in_use;
-	watch_for_interruption();
+	interruption_watch(abandon_work);
 	pthread_mutex_lock(&work.mutex);
 
 	bool made = take_work_folder(staging, path) ||

@@ -3,6 +3,7 @@
 #define COCL_INVENTORY_CHECK_H
 
 #include "inventory/needs.h"
+#include "rewrite/rewrite.h"
 #include "rewrite/survey.h"
 
 /* From best to worst. */
@@ -22,9 +23,11 @@ struct fallback {
 
 /* A library, a function or a kernel. */
 struct checked_item {
-	const char *name;      /* NULL for a whole module */
-	const char *demangled; /* of a kernel */
+	const char *name;		   /* NULL for a whole module */
+	const char *demangled;		   /* of a kernel */
+	const struct api_library *library; /* that it is, or is in; or NULL */
 	enum api_support support;
+	bool is_missing;    /* a library without which the file will not load */
 	const char *reason; /* why it may not work, or NULL */
 	LIST(struct fallback) fallbacks;
 };
@@ -40,6 +43,13 @@ struct checked_file {
 	bool is_patched;
 	bool static_cudart;
 	bool awaits_device_link;
+	bool is_script;
+	bool only_loads; /* it finds all its functions at run time */
+	bool names_compiler;
+	bool lacks_ptx;				/* for some kernel */
+	const struct api_library *out_of_reach; /* as in a survey */
+	uint64_t unchecked_ptx_size;
+	size_t translated_count;
 	uint32_t toolkit_version; /* such as 13000, or 0 */
 	struct checked_items libraries;
 	struct checked_items functions;
@@ -50,12 +60,20 @@ struct check {
 	struct arena arena;
 	bool is_out_of_memory;
 	enum outlook outlook;
+	bool may_compile; /* any file names a compiler, even one that is not listed */
 	LIST(struct checked_file) files; /* those that use CUDA */
 	LIST(struct need) missing;
 };
 
-/* SEARCH_PATH is what a patch would be given. Release the arena whatever the result. */
-bool check_input(struct check *check, const char *input, const char *search_path,
-		 const struct reporter *reporter, struct error *error);
+/* What a patch would be given. Kernels that it would not translate are not checked. */
+struct check_options {
+	const char *search_path;
+	enum embedding embedding;
+	const struct reporter *reporter;
+};
+
+/* Release the arena whatever the result. */
+bool check_input(struct check *check, const char *input, const struct check_options *options,
+		 struct error *error);
 
 #endif

@@ -17,6 +17,8 @@ inventory_libcontents_la_SOURCES = \
 # What a file or a folder needs, and whether it will run. Link rewrite and linking after it.
 noinst_LTLIBRARIES += inventory/libinventory.la
 inventory_libinventory_la_SOURCES = \
+	inventory/check-file.c \
+	inventory/check-file.h \
 	inventory/check.c \
 	inventory/check.h \
 	inventory/links.c \
@@ -26,5 +28,9 @@ inventory_libinventory_la_SOURCES = \
 	inventory/paths.c \
 	inventory/paths.h \
 	inventory/reporter.h \
+	inventory/scripts.c \
+	inventory/scripts.h \
+	inventory/spread.c \
+	inventory/spread.h \
 	inventory/tree.c \
 	inventory/tree.h

@@ -13,6 +13,7 @@ struct question {
 	const char *path;
 	bool (*is_boundary)(const char *name);
 	bool only_unpatched;
+	const char *except; /* a folder whose files do not count as unpatched, or NULL */
 	struct needs answer;
 };
 
@@ -58,6 +59,8 @@ static bool answer(void *data, UNUSED struct error *error)
 			if (!need.path || library_is_cudas(need.name))
 				continue;
 			need.path = path_resolve(need.path);
+			if (question->except && path_is_within(need.path, question->except))
+				continue;
 		}
 		if (!question->only_unpatched || is_unpatched(question->finder, need.path))
 			ZONE_ADD(&question->answer, need);
@@ -99,7 +102,8 @@ struct needs needs_find_unpatched(struct needs_finder *finder, const char *path)
 void needs_warn_of_unpatched(struct needs_finder *finder, const char *path, const char *except,
 			     const struct reporter *reporter)
 {
-	struct needs needs = needs_find_unpatched(finder, path);
+	struct needs needs = ask((struct question){ finder, path, library_is_cudas,
+						    .only_unpatched = true, .except = except });
 	struct error warning;
 
 	if (!needs_finder_check(finder, &warning))
@@ -108,13 +112,13 @@ void needs_warn_of_unpatched(struct needs_finder *finder, const char *path, cons
 		void **mark =
 			map_name_slot(&finder->zone.scope.arena, &finder->warned_of, need.path);
 
-		if ((mark && *mark) || (except && path_is_within(need.path, except)))
+		if (mark && *mark)
 			continue;
 		if (mark)
 			*mark = finder;
 		error_set(&warning, path, 0,
 			  "loads %s, which seems to use CUDA and is not patched: "
-			  "use --bundle, or put a patched copy first in its search path",
+			  "patch that too, or use --bundle or cocl-run",
 			  need.path);
 		reporter->warn(&warning);
 	}

@@ -14,6 +14,9 @@ static bool add_entry(const struct walk_entry *found, void *data)
 {
 	struct reading *reading = data;
 
+	/* It has gone since its folder was listed. */
+	if (!found->status && found->depth && found->error_number == ENOENT)
+		return true;
 	if (!found->status)
 		return error_set(reading->error, found->path, found->error_number, "cannot read");
 

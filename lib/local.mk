@@ -19,6 +19,8 @@ lib_libbase_la_SOURCES = \
 	lib/parallel.h \
 	lib/reader.c \
 	lib/reader.h \
+	lib/scan.c \
+	lib/scan.h \
 	lib/scope.c \
 	lib/scope.h \
 	lib/walk.c \

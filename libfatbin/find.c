@@ -7,11 +7,13 @@
 #include <string.h>
 
 #include "lib/reader.h"
+#include "lib/scan.h"
 #include "libfatbin/bundle.h"
 
 struct search {
 	const char *path;
 	struct reader file;
+	bool is_mapped;
 	struct device_code *code;
 	struct error *error;
 };
@@ -44,6 +46,8 @@ static bool add_containers(struct search *search, const struct reader *bytes, co
 		found.offset = found.container.data - search->file.data;
 		LIST_ADD(NULL, &search->code->containers, found);
 		status = check_entries(&found.container, &(uint64_t){ 0 });
+		if (search->is_mapped)
+			scan_forget(found.container.data, found.container.size);
 	} while (status == FATBIN_OK);
 
 	if (status == FATBIN_END)
@@ -193,25 +197,31 @@ static bool search_file(struct search *search)
 	return error_set(search->error, search->path, 0, "is neither an ELF file nor a fatbinary");
 }
 
-bool device_code_find(struct device_code *code, const char *path, const uint8_t *data, size_t size,
-		      struct error *error)
+static bool find(struct search search)
 {
-	struct search search = {
-		.path = path,
-		.file = reader_over(data, size),
-		.code = code,
-		.error = error,
-	};
+	struct device_code *code = search.code;
 
 	*code = (struct device_code){ 0 };
 
 	bool done = search_file(&search);
 
 	if (done && code->containers.failed)
-		done = error_set(error, path, ENOMEM, "cannot read");
+		done = error_set(search.error, search.path, ENOMEM, "cannot read");
 	if (!done)
 		LIST_RELEASE(&code->containers);
 	return done;
+}
+
+bool device_code_find(struct device_code *code, const char *path, const uint8_t *data, size_t size,
+		      struct error *error)
+{
+	return find((struct search){ path, reader_over(data, size), false, code, error });
+}
+
+bool device_code_find_mapped(struct device_code *code, const char *path, const uint8_t *data,
+			     size_t size, struct error *error)
+{
+	return find((struct search){ path, reader_over(data, size), true, code, error });
 }
 
 void device_code_release(struct device_code *code)

@@ -24,6 +24,10 @@ struct device_code {
 /* An ELF file with no device code is no error. PATH is for messages. */
 bool device_code_find(struct device_code *code, const char *path, const uint8_t *data, size_t size,
 		      struct error *error);
+
+/* The same for bytes from file_map, of which it keeps few in memory. */
+bool device_code_find_mapped(struct device_code *code, const char *path, const uint8_t *data,
+			     size_t size, struct error *error);
 void device_code_release(struct device_code *code);
 
 #endif

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "lib/parallel.h"
+#include "lib/scan.h"
 #include "libfatbin/bundle.h"
 #include "libfatbin/expansion.h"
 #include "translate/link.h"
@@ -31,6 +32,7 @@ struct module {
 struct queue {
 	const struct module_source *sources;
 	size_t module_count;
+	const struct rewrite_options *options;
 	struct bundle_writer *writer;
 	pthread_mutex_t lock; /* guards the rest */
 	struct image *image;
@@ -105,6 +107,9 @@ static bool open_module(struct queue *queue, size_t index)
 	enum source_result result = module_source_read(&queue->sources[index], module->name,
 						       &module->text, &size, &reason);
 
+	for (size_t part = 0; part < queue->sources[index].part_count; part++)
+		scan_forget(queue->sources[index].parts[part].stored,
+			    queue->sources[index].parts[part].stored_size);
 	if (result == SOURCE_UNREADABLE)
 		return error_set(queue->error, queue->image->path, 0, "%s", reason.text);
 	if (result == SOURCE_READ)
@@ -138,6 +143,9 @@ static struct module *take_kernel(struct queue *queue, uint32_t *kernel)
 			close_module(module);
 		if (queue->opened == queue->module_count)
 			break;
+		if (queue->options->progress)
+			queue->options->progress(queue->opened + 1, queue->module_count,
+						 queue->options->context);
 		queue->failed = !open_module(queue, queue->opened++);
 	}
 	return NULL;
@@ -200,32 +208,46 @@ static void work(size_t thread UNUSED, void *argument)
 static void collect_module(struct survey *survey, struct image *image, struct module *module)
 {
 	if (module->failure)
-		survey_refuse(survey, image, NULL, module->failure);
+		survey_refuse(survey, image, NULL, module->failure, false);
 	for (uint32_t index = 0; index < module->kernel_count; index++) {
 		const struct translated_kernel *kernel = &module->kernels[index];
 		const char *refusal = kernel->refusals[VARIANT_BLOCK_ANY];
 
 		/* The other variants are only faster: this one runs wherever any can. */
 		if (refusal)
-			survey_refuse(survey, image, kernel->name, refusal);
+			survey_refuse(survey, image, kernel->name, refusal, false);
 		else
 			LIST_ADD(NULL, &survey->kernels, *kernel);
 	}
 	close_module(module);
 }
 
-static bool may_expand(const struct queue *queue)
+static struct expansion measure(const struct survey *survey)
 {
 	struct expansion expansion = { 0 };
 
-	for (size_t index = 0; index < queue->module_count; index++)
-		for (size_t part = 0; part < queue->sources[index].part_count; part++)
-			expansion_add(&expansion, &queue->sources[index].parts[part]);
-	return expansion_is_allowed(&expansion);
+	FOR_EACH (source, &survey->modules)
+		for (size_t part = 0; part < source.part_count; part++)
+			expansion_add(&expansion, &source.parts[part]);
+	return expansion;
+}
+
+uint64_t kernels_measure(const struct survey *survey)
+{
+	return measure(survey).size;
+}
+
+uint64_t kernels_size_to_defer(uint64_t ptx_size, const struct rewrite_options *options)
+{
+	if (options->strict || options->embedding == EMBED_ALL)
+		return 0;
+	if (options->embedding == EMBED_NONE || ptx_size > (uint64_t)LARGE_PTX_MIB << 20)
+		return ptx_size;
+	return 0;
 }
 
 bool kernels_translate(struct survey *survey, struct image *image, struct buffer *bundle,
-		       struct error *error)
+		       const struct rewrite_options *options, struct error *error)
 {
 	struct bundle_facts facts = { translator_version, survey->toolkit_version };
 	struct queue queue = {
@@ -233,10 +255,12 @@ bool kernels_translate(struct survey *survey, struct image *image, struct buffer
 		.module_count = survey->modules.count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.image = image,
+		.options = options,
 		.error = error,
 	};
+	struct expansion expansion = measure(survey);
 
-	if (!may_expand(&queue))
+	if (!expansion_is_allowed(&expansion))
 		return error_set(
 			error, image->path, 0,
 			"its PTX decompresses to more than the limit of " EXPANSION_LIMIT_TEXT);
@@ -245,7 +269,8 @@ bool kernels_translate(struct survey *survey, struct image *image, struct buffer
 	queue.writer = queue.modules ? bundle_writer_create() : NULL;
 	if (!queue.writer)
 		return image_out_of_memory(image, error);
-	parallel_for(THREAD_LIMIT, THREAD_LIMIT, work, &queue);
+	if (queue.module_count && !survey->deferred_size)
+		parallel_for(THREAD_LIMIT, THREAD_LIMIT, work, &queue);
 	for (size_t index = 0; index < queue.opened; index++)
 		collect_module(survey, image, &queue.modules[index]);
 

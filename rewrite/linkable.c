@@ -95,7 +95,8 @@ static void merge_survey(struct survey *whole, const struct survey *part)
 	whole->awaits_device_link |= part->awaits_device_link;
 }
 
-static bool patch_member(struct linkable *linkable, size_t index, struct error *error)
+static bool patch_member(struct linkable *linkable, size_t index,
+			 const struct rewrite_options *options, struct error *error)
 {
 	struct object_patch *object = &linkable->objects[index];
 	struct archive_member *member = &linkable->archive.members.items[index];
@@ -106,12 +107,22 @@ static bool patch_member(struct linkable *linkable, size_t index, struct error *
 	if (!object->survey.toolkit_version)
 		object->survey.toolkit_version = linkable->survey.toolkit_version;
 	survey_look_up_functions(&object->survey);
-	if (!kernels_translate(&object->survey, &object->image, &object->bundle, error) ||
+	object->survey.deferred_size = linkable->survey.deferred_size;
+	if (!kernels_translate(&object->survey, &object->image, &object->bundle, options, error) ||
 	    !object_plan(object, error))
 		return false;
 	member->replacement = &object->plan;
 	merge_survey(&linkable->survey, &object->survey);
 	return !survey_failed(&linkable->survey) || image_out_of_memory(&object->image, error);
+}
+
+static uint64_t measure_members(const struct linkable *linkable)
+{
+	uint64_t size = 0;
+
+	for (size_t index = 0; index < linkable->archive.members.count; index++)
+		size += kernels_measure(&linkable->objects[index].survey);
+	return size;
 }
 
 bool linkable_patch(struct linkable *linkable, const struct mapped_file *file, const char *path,
@@ -121,8 +132,9 @@ bool linkable_patch(struct linkable *linkable, const struct mapped_file *file, c
 		return error_set(error, path, 0, "is not linked yet, so it cannot be bundled");
 	if (!open_members(linkable, file, path, error) || !survey_members(linkable, error))
 		return false;
+	linkable->survey.deferred_size = kernels_size_to_defer(measure_members(linkable), options);
 	for (size_t index = 0; index < linkable->archive.members.count; index++)
-		if (!patch_member(linkable, index, error))
+		if (!patch_member(linkable, index, options, error))
 			return false;
 	return verdict_accept(&linkable->survey, path, options, error) &&
 	       archive_plan(&linkable->archive, &linkable->plan, error);

@@ -43,6 +43,7 @@ rewrite_librewrite_la_SOURCES = \
 	rewrite/stripped.h \
 	rewrite/survey-device-code.c \
 	rewrite/survey-imports.c \
+	rewrite/survey-loaders.c \
 	rewrite/survey-static.c \
 	rewrite/survey.c \
 	rewrite/survey.h \

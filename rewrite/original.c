@@ -42,6 +42,33 @@ bool file_has_undo_record(const struct mapped_file *file, const char *path)
 	return found;
 }
 
+static bool plan_gives(const struct plan *plan, const struct mapped_file *file)
+{
+	const struct plan copy = { .base = file->data, .base_size = file->size };
+	struct error ignored;
+	uint64_t planned;
+	uint64_t found;
+
+	return plan_size(plan) == file->size && plan_hash(plan, &planned, &ignored) &&
+	       plan_hash(&copy, &found, &ignored) && planned == found;
+}
+
+bool file_undoes_to(const char *patched, const char *original)
+{
+	struct undoing undoing = { 0 };
+	struct mapped_file first = { 0 };
+	struct mapped_file second = { 0 };
+	struct error ignored;
+	bool same = file_map(&first, patched, &ignored) && file_map(&second, original, &ignored) &&
+		    undoing_plan(&undoing, &first, patched, &ignored) &&
+		    plan_gives(undoing.plan, &second);
+
+	undoing_release(&undoing);
+	file_unmap(&first);
+	file_unmap(&second);
+	return same;
+}
+
 static bool restore(struct original *original, const struct plan *plan, struct error *error)
 {
 	original->descriptor = memfd_create("original", MFD_CLOEXEC);

@@ -18,6 +18,9 @@ void undoing_release(struct undoing *undoing);
 
 bool file_has_undo_record(const struct mapped_file *file, const char *path);
 
+/* Whether undoing the file at PATCHED would give the bytes of that at ORIGINAL. */
+bool file_undoes_to(const char *patched, const char *original);
+
 /* A path under which the original can be read. */
 struct original {
 	const char *path;

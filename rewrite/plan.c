@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "lib/scan.h"
+
 /* Takes the planned file's bytes, in order. */
 typedef bool byte_sink(void *context, const void *data, size_t size, struct error *error);
 
@@ -56,10 +58,13 @@ static bool send_unedited(const struct plan *plan, uint64_t start, uint64_t end,
 
 	while (start < end) {
 		bool in_base = start < plan->base_size;
-		uint64_t size = MIN(end - start, in_base ? plan->base_size - start : sizeof zeros);
+		uint64_t size = MIN(end - start, in_base ? MIN(plan->base_size - start, SCAN_WINDOW)
+							 : sizeof zeros);
 
 		if (!sink(context, in_base ? plan->base + start : zeros, size, error))
 			return false;
+		if (size == SCAN_WINDOW)
+			scan_forget(plan->base + start, size);
 		start += size;
 	}
 	return true;

@@ -17,7 +17,7 @@ struct edit {
 
 /* Zero bytes fill any gap between the edits that follow the base. */
 struct plan {
-	const uint8_t *base;
+	const uint8_t *base; /* in a mapped file */
 	uint64_t base_size;
 	LIST(struct edit) edits;
 	struct arena copies;

@@ -1,7 +1,6 @@
 #include "rewrite/rewrite.h"
 
-#include <sys/mman.h>
-
+#include "lib/scan.h"
 #include "libfatbin/bundle.h"
 #include "rewrite/dependencies.h"
 #include "rewrite/kernels.h"
@@ -11,12 +10,20 @@
 #include "rewrite/verdict.h"
 
 static bool open_output(struct output_file *output, const char *path,
-			const struct mapped_file *input, struct error *error)
+			const struct mapped_file *input, const struct rewrite_options *options,
+			struct error *error)
 {
-	if (path_leads_to(path, &input->status))
+	if (!options->commit && path_leads_to(path, &input->status))
 		return error_set(error, path, 0,
 				 "is the input: choose another name for the output");
 	return output_open(output, path, input->status.st_mode & ACCESSPERMS, error);
+}
+
+static bool commit_output(struct output_file *output, const struct rewrite_options *options,
+			  struct error *error)
+{
+	return options->commit ? options->commit(output, options->context, error)
+			       : output_commit(output, error);
 }
 
 static void warn_of_dropped_bits(const char *path, const struct mapped_file *input,
@@ -24,7 +31,7 @@ static void warn_of_dropped_bits(const char *path, const struct mapped_file *inp
 {
 	struct error warning;
 
-	if (!(input->status.st_mode & (S_ISUID | S_ISGID)))
+	if (options->commit || !(input->status.st_mode & (S_ISUID | S_ISGID)))
 		return;
 	error_set(&warning, path, 0, "the output does not keep its set-uid or set-gid bit");
 	options->warn(&warning);
@@ -73,14 +80,17 @@ static bool read_back(const char *path, const char *name, struct error *error)
 }
 
 static bool write_patched(const struct mapped_file *input, const char *name,
-			  const struct plan *plan, const char *path, struct error *error)
+			  const struct plan *plan, const char *path,
+			  const struct rewrite_options *options, struct error *error)
 {
 	struct output_file output = { 0 };
-	bool done = open_output(&output, path, input, error) && plan_write(plan, &output, error);
+	bool done = open_output(&output, path, input, options, error) &&
+		    plan_write(plan, &output, error);
 
 	/* Do not hold a large input and its output in memory at once. */
-	madvise((void *)input->data, input->size, MADV_DONTNEED);
-	done = done && read_back(output.temporary, name, error) && output_commit(&output, error);
+	scan_forget(input->data, input->size);
+	done = done && read_back(output.temporary, name, error) &&
+	       commit_output(&output, options, error);
 	output_discard(&output);
 	return done;
 }
@@ -99,15 +109,18 @@ static bool patch_image(struct image *image, const char *output,
 			error, image->path, 0,
 			"is already patched, and has changed since, as by strip: use the original");
 
-	bool done = tables_read(&tables, image, error) &&
-		    survey_take(&survey, image, &tables, error) &&
-		    kernels_translate(&survey, image, &patch.bundle, error) &&
-		    verdict_accept(&survey, image->path, options, error);
+	bool done =
+		tables_read(&tables, image, error) && survey_take(&survey, image, &tables, error);
 
+	if (done)
+		survey.deferred_size = kernels_size_to_defer(kernels_measure(&survey), options);
+	done = done && kernels_translate(&survey, image, &patch.bundle, options, error) &&
+	       verdict_accept(&survey, image->path, options, error);
 	if (done && options->self_contained)
 		dependencies_forget_folders(&tables);
 	done = done && patch_plan(&patch, image, &tables, &survey, options, error) &&
-	       (!output || write_patched(&image->file, image->path, &patch.plan, output, error));
+	       (!output ||
+		write_patched(&image->file, image->path, &patch.plan, output, options, error));
 	if (done)
 		verdict_warn(&survey, image->path, options);
 	if (done && output)
@@ -123,7 +136,7 @@ static bool patch_linkable(const struct mapped_file *file, const char *input, co
 {
 	struct linkable linkable = { 0 };
 	bool done = linkable_patch(&linkable, file, input, options, error) &&
-		    (!output || write_patched(file, input, &linkable.plan, output, error));
+		    (!output || write_patched(file, input, &linkable.plan, output, options, error));
 
 	if (done)
 		verdict_warn(&linkable.survey, input, options);
@@ -144,11 +157,6 @@ bool rewrite_patch(const char *input, const char *output, const struct rewrite_o
 	else if (done)
 		done = image_open_bytes(&image, &file, name, error) &&
 		       patch_image(&image, output, options, error);
-	else if (done) {
-		done = image_open(&image, input, error);
-		image.path = name;
-		done = done && patch_image(&image, output, options, error);
-	}
 	if (done)
 		warn_of_dropped_bits(name, &file, options);
 	image_close(&image);
@@ -160,12 +168,13 @@ static void ignore_warning(const struct error *warning UNUSED)
 {
 }
 
-bool rewrite_rehearse(const char *path, const char *search_path, survey_observer *observe,
-		      void *context, struct error *refusal)
+bool rewrite_rehearse(const char *path, const char *search_path, enum embedding embedding,
+		      survey_observer *observe, void *context, struct error *refusal)
 {
 	struct rewrite_options options = {
 		.search_path = search_path,
 		.name = path,
+		.embedding = embedding,
 		.warn = ignore_warning,
 		.observe = observe,
 		.context = context,
@@ -185,8 +194,9 @@ bool rewrite_undo(const char *input, const char *output, const struct rewrite_op
 	struct undoing undoing = { 0 };
 	struct mapped_file file;
 	bool done = file_map(&file, input, error) && undoing_plan(&undoing, &file, input, error) &&
-		    open_output(&restored, output, &file, error) &&
-		    plan_write(undoing.plan, &restored, error) && output_commit(&restored, error);
+		    open_output(&restored, output, &file, options, error) &&
+		    plan_write(undoing.plan, &restored, error) &&
+		    commit_output(&restored, options, error);
 
 	if (done)
 		warn_of_dropped_bits(input, &file, options);

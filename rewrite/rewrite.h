@@ -1,5 +1,5 @@
 /*
- * Patch a file, or undo that. The input is never changed, and the output is written whole or not
+ * Patch a file, or undo that. The input is never written to, and the output is written whole or not
  * at all. Any number of threads may each work on a file.
  */
 #ifndef COCL_REWRITE_REWRITE_H
@@ -7,7 +7,18 @@
 
 #include "lib/error.h"
 
+struct output_file;
 struct survey;
+
+/* A file with more PTX than this, once decompressed, is large. */
+#define LARGE_PTX_MIB 16
+
+/* Which kernels are translated now. libcocl translates any other at its first launch. */
+enum embedding {
+	EMBED_UNLESS_LARGE,
+	EMBED_ALL,
+	EMBED_NONE,
+};
 
 typedef void survey_observer(const struct survey *survey, const char *path, void *context);
 
@@ -15,7 +26,9 @@ struct rewrite_options {
 	const char *search_path; /* folders, joined by colons, where the output looks for libcocl */
 	const char *name;	 /* of the input in messages, or NULL for its path */
 	bool strict;		 /* refuse a file that uses anything unsupported */
+	enum embedding embedding; /* `strict` makes it EMBED_ALL */
 	void (*warn)(const struct error *warning);
+	size_t warning_limit; /* for the file's findings, after which they are counted; or 0 */
 	/* Look for every library in search_path first, even in a file with no CUDA. */
 	bool self_contained;
 	/* Patch even a file with no CUDA, since it leads to libraries that have some. */
@@ -27,6 +40,10 @@ struct rewrite_options {
 	const char *(*move_path)(int64_t tag, const char *text, void *context);
 	/* If set, it is shown each file or member once translated, before the verdict on it. */
 	survey_observer *observe;
+	/* If set, it is told as each module's translation starts, by one thread at a time. */
+	void (*progress)(size_t number, size_t count, void *context);
+	/* If set, it takes the place of output_commit, and the output may be the input. */
+	bool (*commit)(struct output_file *output, void *context, struct error *error);
 	void *context;
 };
 
@@ -37,7 +54,7 @@ bool rewrite_undo(const char *input, const char *output, const struct rewrite_op
 		  struct error *error);
 
 /* Do all of a patch but the writing and the warnings. A patched file is taken as its original. */
-bool rewrite_rehearse(const char *path, const char *search_path, survey_observer *observe,
-		      void *context, struct error *refusal);
+bool rewrite_rehearse(const char *path, const char *search_path, enum embedding embedding,
+		      survey_observer *observe, void *context, struct error *refusal);
 
 #endif

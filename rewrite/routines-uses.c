@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/scan.h"
 #include "rewrite/routines.h"
 
 struct scan {
@@ -115,6 +116,8 @@ static void scan_pointers(const struct scan *scan, const Elf64_Phdr *segment, co
 		memcpy(&pointer, data + offset, sizeof pointer);
 		if (is_addend || !only_addends)
 			note_reference(scan, segment->p_vaddr + offset, pointer);
+		if (offset >= SCAN_WINDOW && offset % SCAN_WINDOW < sizeof pointer)
+			scan_forget(data + offset - SCAN_WINDOW, SCAN_WINDOW);
 	}
 }
 

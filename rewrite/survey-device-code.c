@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/scan.h"
 #include "libfatbin/cubin.h"
 #include "libfatbin/find.h"
 #include "rewrite/survey.h"
@@ -46,7 +47,7 @@ static void refuse_if_kernel(const struct device_symbol *symbol, void *context)
 		return;
 	error_set(&reason, NULL, 0, "kernel %s: it is there only as SASS, with no PTX to translate",
 		  symbol->name);
-	survey_refuse(search->survey, search->image, symbol->name, reason.text);
+	survey_refuse(search->survey, search->image, symbol->name, reason.text, true);
 }
 
 /* Refuse each kernel in a cubin. Returns false if the entry cannot be read as one. */
@@ -75,7 +76,7 @@ static void refuse_container(struct search *search, const struct fatbin_containe
 			return;
 	if (offset)
 		survey_refuse(search->survey, search->image, NULL,
-			      "a module holds only SASS or LTO IR, with no PTX to translate");
+			      "a module holds only SASS or LTO IR, with no PTX to translate", true);
 }
 
 static const uint8_t *find_link(const struct search *search, const uint8_t *container)
@@ -138,11 +139,14 @@ bool survey_device_code(struct survey *survey, struct image *image,
 	struct search search = { .survey = survey, .image = image, .links = links };
 	struct device_code code;
 
-	if (!device_code_find(&code, image->path, image->file.data, image->content_size, error))
+	if (!device_code_find_mapped(&code, image->path, image->file.data, image->content_size,
+				     error))
 		return code.damage != FATBIN_OK &&
 		       error_set(error, image->path, 0, "%s", fatbin_status_text(code.damage));
-	FOR_EACH (found, &code.containers)
+	FOR_EACH (found, &code.containers) {
 		add_container(&search, &found);
+		scan_forget(found.container.data, found.container.size);
+	}
 	FOR_EACH (member, &search.linked)
 		if (member.container.data == member.link)
 			add_link(&search, &member.container);

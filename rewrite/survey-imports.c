@@ -1,5 +1,4 @@
 /* The CUDA libraries that a file needs, and the functions that it imports from them. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +44,8 @@ static void find_libraries(struct survey *survey, const struct tables *tables)
 
 		struct cuda_library library = { .soname = soname,
 						.replaced = row->treatment == API_REPLACED,
-						.dropped = row->treatment == API_DROPPED };
+						.dropped = row->treatment == API_DROPPED,
+						.compiles = library_is_compiler(row) };
 
 		LIST_ADD(NULL, &survey->libraries, library);
 		if (row == &api_libraries[API_RUNTIME])
@@ -64,68 +64,6 @@ static bool has_replaced_prefix(const struct survey *survey, const char *name)
 		if (api_library_fits(api_library_of_file(library.soname), name))
 			return true;
 	return false;
-}
-
-static bool names_loadable_library(const struct image *image)
-{
-	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
-		char name[32];
-		size_t length =
-			snprintf(name, sizeof name, "lib%s.so", api_libraries[family].link_name);
-
-		if (memmem(image->file.data, image->file.size, name, length))
-			return true;
-	}
-	return false;
-}
-
-/* GCC keeps the code that it offloads to NVIDIA's GPUs as plain text. */
-static bool holds_ptx_text(const struct image *image)
-{
-	return memmem(image->file.data, image->file.size, ".address_size", strlen(".address_size"));
-}
-
-/* The imports through which a file may come to load one of NVIDIA's libraries. */
-static const struct loader {
-	struct api_function ours;
-	bool (*leads_to_cuda)(const struct image *image);
-} loaders[] = {
-	{ { .name = "dlopen", .symbol = "coclDlopen", .family = API_DRIVER },
-	  names_loadable_library },
-	{ { .name = "GOMP_offload_register_ver",
-	    .symbol = "coclOffloadRegister",
-	    .family = API_DRIVER },
-	  holds_ptx_text },
-};
-
-bool function_is_loader(const struct cuda_function *function)
-{
-	for (size_t index = 0; index < ARRAY_SIZE(loaders); index++)
-		if (function->api == &loaders[index].ours)
-			return true;
-	return false;
-}
-
-static void find_loader(struct survey *survey, const struct image *image,
-			const struct tables *tables, const struct loader *loader)
-{
-	for (size_t index = 1; index < tables_symbol_count(tables); index++) {
-		const Elf64_Sym *symbol = tables_symbol(tables, index);
-		struct cuda_function function = { .name = loader->ours.name,
-						  .api = &loader->ours,
-						  .import = index };
-
-		if (symbol->st_shndx == SHN_UNDEF &&
-		    strcmp(tables_string(tables, symbol->st_name), function.name) == 0 &&
-		    loader->leads_to_cuda(image))
-			LIST_ADD(NULL, &survey->functions, function);
-	}
-}
-
-void survey_loaders(struct survey *survey, const struct image *image, const struct tables *tables)
-{
-	for (size_t index = 0; index < ARRAY_SIZE(loaders); index++)
-		find_loader(survey, image, tables, &loaders[index]);
 }
 
 void survey_imports(struct survey *survey, const struct tables *tables)

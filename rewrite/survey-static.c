@@ -1,6 +1,7 @@
 /* The API functions of a static cudart, and its version. */
 #include <string.h>
 
+#include "lib/scan.h"
 #include "rewrite/routines.h"
 #include "rewrite/survey.h"
 #include "rewrite/x86.h"
@@ -61,7 +62,9 @@ static bool imports_runtime(const struct survey *survey)
 
 static bool holds_text(const struct image *image, const char *text)
 {
-	return memmem(image->file.data, image->content_size, text, strlen(text) + 1);
+	const uint8_t *start = image->file.data;
+
+	return scan_find(start, start + image->content_size, text, strlen(text) + 1);
 }
 
 /* If the code shows no cudart, the symbols are those of something that stands in for one. */

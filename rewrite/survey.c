@@ -11,11 +11,13 @@ void survey_release(struct survey *survey)
 	LIST_RELEASE(&survey->kernels);
 }
 
-void survey_refuse(struct survey *survey, struct image *image, const char *name, const char *reason)
+void survey_refuse(struct survey *survey, struct image *image, const char *name, const char *reason,
+		   bool lacks_ptx)
 {
 	struct refused_kernel refusal = {
 		.name = name ? arena_copy(&image->arena, name, strlen(name)) : NULL,
 		.reason = arena_copy(&image->arena, reason, strlen(reason)),
+		.lacks_ptx = lacks_ptx,
 	};
 
 	if (refusal.reason)

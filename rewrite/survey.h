@@ -11,6 +11,7 @@ struct cuda_library {
 	const char *soname;
 	bool replaced; /* by one of ours */
 	bool dropped;  /* with nothing in its place: its functions fail by name */
+	bool compiles; /* see library_is_compiler */
 };
 
 /* A function that is imported, or else is part of a static cudart. */
@@ -27,6 +28,7 @@ struct cuda_function {
 struct refused_kernel {
 	const char *name;   /* NULL for a whole module */
 	const char *reason; /* names the kernel */
+	bool lacks_ptx;
 };
 
 /* Device code that will run. */
@@ -40,6 +42,10 @@ struct survey {
 	bool static_cudart;
 	bool awaits_device_link;    /* an object built with -rdc=true: no kernel is known yet */
 	uint16_t ptx_major_version; /* the highest, or 0 */
+	bool names_compiler;	    /* so it may make kernels while it runs */
+	/* A library that it names, but neither needs nor can open itself: other code loads that. */
+	const struct api_library *out_of_reach;
+	uint64_t deferred_size; /* of its PTX, if translating that is left to libcocl; else 0 */
 	LIST(struct cuda_library) libraries;
 	LIST(struct cuda_function) functions;
 	LIST(struct module_source) modules; /* each once */
@@ -53,8 +59,8 @@ bool survey_take(struct survey *survey, struct image *image, const struct tables
 void survey_release(struct survey *survey);
 
 /* Add a refusal with a copy of the reason. NAME is the kernel's, or NULL for a whole module. */
-void survey_refuse(struct survey *survey, struct image *image, const char *name,
-		   const char *reason);
+void survey_refuse(struct survey *survey, struct image *image, const char *name, const char *reason,
+		   bool lacks_ptx);
 
 /* The steps of survey_take. */
 void survey_imports(struct survey *survey, const struct tables *tables);
@@ -73,5 +79,14 @@ bool survey_failed(const struct survey *survey);
 
 /* Whether one of ours, or stubs that fail, take the place of this library. */
 bool library_is_replaced(const char *soname);
+
+/* Whether it makes PTX at run time. Such a library needs no driver, so it works as it is. */
+bool library_is_compiler(const struct api_library *library);
+
+/* Whether a program can compute nothing with it unless it gets ours in its place. */
+bool library_is_vital(const struct api_library *library);
+
+/* The one of NVIDIA's whose file name, up to ".so", starts those bytes; or NULL. */
+const struct api_library *library_named_at(const uint8_t *start, const uint8_t *end);
 
 #endif

@@ -5,17 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/scan.h"
+#include "libfatbin/bundle.h"
+#include "libfatbin/find.h"
 #include "rewrite/original.h"
 #include "rewrite/survey.h"
 
 static bool names_cuda(const struct mapped_file *file)
 {
 	static const char *const signs[] = {
-		".nv_fatbin", "__nv_relfatbin", "libcudart", "__cudaRegister", "cudaMalloc",
+		"__cudaRegister", "libcudart", "cudaMalloc", ".nv_fatbin", "__nv_relfatbin",
 	};
 
 	for (size_t index = 0; index < ARRAY_SIZE(signs); index++)
-		if (memmem(file->data, file->size, signs[index], strlen(signs[index])))
+		if (scan_holds(file->data, file->size, signs[index]))
 			return true;
 	return false;
 }
@@ -76,14 +79,57 @@ static enum file_role role_of_code(const struct mapped_file *file, const char *p
 	return role == ROLE_CODE && names_cuda(file) ? ROLE_CUDA_CODE : role;
 }
 
+static bool is_binary(const struct mapped_file *file)
+{
+	return file_starts_with(file, ELFMAG) || file_starts_with(file, ARMAG);
+}
+
+bool triage_is_binary(const char *path)
+{
+	struct mapped_file file;
+	struct error ignored;
+	bool found = file_map(&file, path, &ignored) && is_binary(&file);
+
+	file_unmap(&file);
+	return found;
+}
+
+static bool has_ptx(const struct device_code *code)
+{
+	struct fatbin_entry entry;
+
+	FOR_EACH (found, &code->containers)
+		if (fatbin_best_ptx(&found.container, &entry) == FATBIN_OK)
+			return true;
+	return false;
+}
+
+bool triage_lacks_kernels(const char *path)
+{
+	struct device_code code = { 0 };
+	struct mapped_file file;
+	struct bundle bundle;
+	struct error ignored;
+	bool lacks =
+		file_map(&file, path, &ignored) &&
+		device_code_find_mapped(&code, path, file.data, file.size, &ignored) &&
+		code.bundle &&
+		bundle_open(&bundle, path, code.bundle, code.bundle_size, &ignored) &&
+		(!bundle.item_count || bundle.facts.translation_version != translator_version) &&
+		has_ptx(&code);
+
+	device_code_release(&code);
+	file_unmap(&file);
+	return lacks;
+}
+
 enum file_role triage_file(const char *path)
 {
 	enum file_role role = ROLE_DATA;
 	struct mapped_file file;
 	struct error ignored;
 
-	if (file_map(&file, path, &ignored) &&
-	    (file_starts_with(&file, ELFMAG) || file_starts_with(&file, ARMAG)))
+	if (file_map(&file, path, &ignored) && is_binary(&file))
 		role = role_of_code(&file, path);
 	file_unmap(&file);
 	return role;

@@ -15,6 +15,12 @@ enum file_role {
 
 enum file_role triage_file(const char *path);
 
+/* Whether it starts as an ELF file or an archive does. If not, its role is ROLE_DATA. */
+bool triage_is_binary(const char *path);
+
+/* Whether a patched program or library has PTX, but no kernels that this cocl would take. */
+bool triage_lacks_kernels(const char *path);
+
 /* Whether the name is that of one of NVIDIA's libraries, or of ours. */
 bool library_is_cudas(const char *name);
 

@@ -3,7 +3,6 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "lib/reader.h"
 
@@ -30,10 +29,14 @@ struct record {
 
 static void encode(const struct plan *plan, enum version version, struct buffer *out)
 {
+	const struct plan original = { .base = plan->base, .base_size = plan->base_size };
 	size_t start = out->size;
+	struct error ignored;
+	uint64_t hash = 0;
 
+	out->failed |= !plan_hash(&original, &hash, &ignored);
 	buffer_add_u64(out, plan->base_size);
-	buffer_add_u64(out, XXH64(plan->base, plan->base_size, 0));
+	buffer_add_u64(out, hash);
 	FOR_EACH (edit, &plan->edits) {
 		if (edit.offset >= plan->base_size)
 			continue;

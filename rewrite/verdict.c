@@ -1,8 +1,11 @@
 #include "rewrite/verdict.h"
 
+#include <inttypes.h>
+
 struct findings {
 	const char *path;
 	void (*warn)(const struct error *warning);
+	size_t limit; /* on warnings, or 0 */
 	size_t count;
 };
 
@@ -10,7 +13,8 @@ static void add_finding(struct findings *findings, const char *subject, const ch
 {
 	struct error warning;
 
-	findings->count++;
+	if (++findings->count > findings->limit && findings->limit)
+		return;
 	error_set(&warning, findings->path, 0, "%s%s%s", subject, *predicate ? " " : "", predicate);
 	findings->warn(&warning);
 }
@@ -43,9 +47,8 @@ static void judge_function(struct findings *findings, const struct survey *surve
 
 static void judge(struct findings *findings, const struct survey *survey)
 {
-
 	FOR_EACH (library, &survey->libraries)
-		if (!library.replaced && !library.dropped)
+		if (!library.replaced && !library.dropped && !library.compiles)
 			add_finding(findings, library.soname,
 				    "is not supported: the output still needs it");
 	FOR_EACH (function, &survey->functions)
@@ -58,12 +61,58 @@ static void judge(struct findings *findings, const struct survey *survey)
 			"is translated only at run time, unless the linked file is patched too");
 }
 
+static bool lacks_some_ptx(const struct survey *survey)
+{
+	FOR_EACH (refusal, &survey->refusals)
+		if (refusal.lacks_ptx)
+			return true;
+	return false;
+}
+
 void verdict_warn(const struct survey *survey, const char *path,
 		  const struct rewrite_options *options)
 {
-	struct findings findings = { .path = path, .warn = options->warn };
+	struct findings findings = { path, options->warn, options->warning_limit, 0 };
+	struct error warning;
 
 	judge(&findings, survey);
+	if (findings.limit && findings.count > findings.limit) {
+		error_set(&warning, path, 0, "and %zu more: --check --verbose lists them",
+			  findings.count - findings.limit);
+		options->warn(&warning);
+	}
+	if (lacks_some_ptx(survey)) {
+		error_set(&warning, path, 0, "lacks PTX for some kernels. " ADVICE_ON_SASS);
+		options->warn(&warning);
+	}
+	if (survey->deferred_size && options->embedding == EMBED_UNLESS_LARGE) {
+		error_set(&warning, path, 0,
+			  "has %" PRIu64 " MiB of PTX, so each kernel will be translated at its "
+			  "first launch: --embed-all does that now",
+			  divide_up(survey->deferred_size, 1 << 20));
+		options->warn(&warning);
+	}
+	if (survey->out_of_reach) {
+		verdict_explain_out_of_reach(survey->out_of_reach, path, &warning);
+		options->warn(&warning);
+	}
+}
+
+bool verdict_explain_out_of_reach(const struct api_library *library, const char *path,
+				  struct error *error)
+{
+	return error_set(error, path, 0,
+			 "seems to load lib%s through ctypes or other code, which patching cannot "
+			 "redirect: start the program with cocl-run",
+			 library->link_name);
+}
+
+static bool refuse_kernels(const struct survey *survey, const char *path, struct error *error)
+{
+	const struct refused_kernel *first = &survey->refusals.items[0];
+
+	return error_set(error, path, 0, "none of its kernels can be translated: %s%s",
+			 first->reason, first->lacks_ptx ? ". " ADVICE_ON_SASS : "");
 }
 
 bool survey_found_cuda(const struct survey *survey)
@@ -75,15 +124,17 @@ bool survey_found_cuda(const struct survey *survey)
 bool verdict_accept(const struct survey *survey, const char *path,
 		    const struct rewrite_options *options, struct error *error)
 {
-	struct findings findings = { .path = path, .warn = options->warn };
+	struct findings findings = { path, options->warn, options->warning_limit, 0 };
 
 	if (options->observe)
 		options->observe(survey, path, options->context);
-	if (survey->refusals.count && !survey->kernels.count && !survey->awaits_device_link)
-		return error_set(error, path, 0, "none of its kernels can be translated: %s",
-				 survey->refusals.items[0].reason);
+	if (survey->refusals.count && !survey->kernels.count && !survey->awaits_device_link &&
+	    !survey->deferred_size)
+		return refuse_kernels(survey, path, error);
 	if (!survey_found_cuda(survey) && !options->self_contained && !options->leads_to_cuda)
-		return error_set(error, path, 0, "neither holds nor calls CUDA code");
+		return survey->out_of_reach
+			       ? verdict_explain_out_of_reach(survey->out_of_reach, path, error)
+			       : error_set(error, path, 0, "neither holds nor calls CUDA code");
 	if (!options->strict)
 		return true;
 	judge(&findings, survey);

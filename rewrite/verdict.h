@@ -5,6 +5,8 @@
 #include "rewrite/rewrite.h"
 #include "rewrite/survey.h"
 
+#define ADVICE_ON_SASS "Get a build that carries PTX: for PyTorch, one such as conda-forge's"
+
 /* Whether to patch the file. If --strict is what refuses it, the warnings are given first. */
 bool verdict_accept(const struct survey *survey, const char *path,
 		    const struct rewrite_options *options, struct error *error);
@@ -17,5 +19,9 @@ bool survey_found_cuda(const struct survey *survey);
 /* Warn of each thing that will not work. */
 void verdict_warn(const struct survey *survey, const char *path,
 		  const struct rewrite_options *options);
+
+/* Set the error for a file that leaves the loading of that library to other code. Returns false. */
+bool verdict_explain_out_of_reach(const struct api_library *library, const char *path,
+				  struct error *error);
 
 #endif

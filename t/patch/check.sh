@@ -6,9 +6,13 @@ test_description='cocl-patch --check says what will happen when the program runs
 # shellcheck source=t/patch/lib.sh
 . "$SOURCE/t/patch/lib.sh"
 
-# expect_verdict STATUS VERDICT INPUT: leaves the report in report.json, and as text in report.
+# expect_verdict STATUS VERDICT INPUT: leaves the texts in summary and report, and report.json.
+# The summary opens with the verdict, and fits a screen.
 expect_verdict() {
-	test_expect_code "$1" cocl-patch --check "$3" >report &&
+	test_expect_code "$1" cocl-patch --check "$3" >summary &&
+		head -n 1 summary | grep "^$3: " &&
+		test "$(fold summary | wc -l)" -lt 24 &&
+		test_expect_code "$1" cocl-patch --check --verbose "$3" >report &&
 		test_expect_code "$1" cocl-patch --check --json "$3" >report.json &&
 		cat report &&
 		test "$(jq -r .verdict report.json)" = "$2"
@@ -79,7 +83,8 @@ test_expect_success NVCC 'a program with only SASS will not run, and is refused'
 	expect_verdict 1 fails sass &&
 	expect_reported ".files[].kernels[] | .name, .supported" "_Z5saxpyifPKfPf false" &&
 	grep "refused: .*only as SASS" report &&
-	expect_refusal "only as SASS" sass
+	grep "Get a build that carries PTX.*conda-forge" summary &&
+	expect_refusal "saxpy.*only as SASS.*Get a build that carries PTX" sass
 '
 
 test_expect_success NVCC 'a kernel that falls back to the block form is noted, and is no finding' '
@@ -123,6 +128,72 @@ test_expect_success 'a program that reaches CUDA only through dlopen leaves the 
 	compile loader.c -o loader -ldl &&
 	expect_verdict 1 unknown loader &&
 	grep "cannot be checked" report
+'
+
+test_expect_success 'so does one that loads cudart, and its patch does not need that' '
+	sed s/libcuda.so.1/libcudart.so.12/ loader.c >runtime-loader.c &&
+	compile runtime-loader.c -o runtime-loader -ldl &&
+	expect_verdict 1 unknown runtime-loader &&
+	expect_reported ".files[] | .needs_cocl_run, .refusal" "false null"
+'
+
+test_expect_success 'a module that leaves the loading to other code needs cocl-run' '
+	echo "const char *name(void) { return \"libcuda.so.1\"; }" >soft.c &&
+	compile -shared -fPIC soft.c -o soft.so &&
+	expect_verdict 1 unknown soft.so &&
+	expect_reported ".files[].needs_cocl_run" true &&
+	grep "^soft.so: cannot be patched; use cocl-run" summary &&
+	expect_refusal "seems to load libcuda through ctypes.* cocl-run" soft.so
+'
+
+test_expect_success 'so does a script that loads CUDA, but not one that speaks of it' '
+	mkdir scripts &&
+	cp good scripts &&
+	echo "ctypes.CDLL(\"/usr/lib/libcudart.so.12\")" >scripts/by-path.py &&
+	printf "#!/usr/bin/python3\nfind_library(\"cuda\")\n" >scripts/by-name &&
+	echo "# This does not need libcuda.so.1, or \"libcudaish.so\"." >scripts/prose.py &&
+	printf "#!/bin/sh\nls \"libcuda.so.1\"\n" >scripts/install &&
+	cp scripts/by-path.py scripts/notes.txt &&
+	expect_verdict 1 unknown scripts &&
+	expect_reported ".files[] | select(.needs_cocl_run).file" "scripts/by-name scripts/by-path.py" &&
+	grep "^scripts: .*use cocl-run" summary &&
+	expect_verdict 1 unknown scripts/by-path.py
+'
+
+test_expect_success 'a compiler needs no driver, so it only has to be there' '
+	for name in libnvrtc.so.99 libnvvm.so.99 libnvJitLink.so.99; do
+		compile -shared -xc /dev/null -Wl,-soname,$name -o nvidia/$name &&
+		build_program shared compiling -Wl,--no-as-needed nvidia/$name &&
+		expect_verdict 1 fails compiling &&
+		grep "^  $name, for compiling" summary &&
+		(export LD_LIBRARY_PATH=nvidia && expect_verdict 0 runs compiling) &&
+		expect_reported ".files[] | .compiles_at_run_time, (.libraries | all(.supported))" "true true" &&
+		grep "NVRTC.* work; the kernels that they make are not checked" summary &&
+		cocl-patch --strict compiling -o compiling.cl || return 1
+	done
+'
+
+test_expect_success 'however many the findings, each kind is named within a screen' '
+	mkdir crowded &&
+	{ kernel good "" && for number in $(seq 50); do kernel bad$number "frobnicate;"; done; } |
+		build_with_kernels crowded/kernels &&
+	kernel bad "frobnicate;" | build_with_kernels hopeless &&
+	compile -shared -xc /dev/null -Wl,-soname,libcusolver.so.11 -o nvidia/libcusolver.so.11 &&
+	for number in $(seq 40); do
+		echo "void cusolverF$number(void); void f$number(void) { cusolverF$number(); }"
+	done >many.c &&
+	compile -shared -fPIC many.c -Wl,--no-as-needed nvidia/libcusolver.so.11 -o crowded/solver.so &&
+	for number in $(seq 9); do
+		for input in soft.so hopeless future learner loader; do
+			cp $input crowded/$number-with-a-name-that-is-far-longer-than-most-$input || return 1
+		done
+	done &&
+	expect_verdict 1 fails crowded &&
+	for cause in "parts of it will not run" "ctypes.*: 9 files" "Cannot be patched: 9 files" \
+		"cuSOLVER (40 functions) and cuDNN" "runtime functions: cuda" "50 kernels" dlopen; do
+		grep "$cause" summary || return 1
+	done &&
+	test "$(grep -c "kernel  *unsupported" report)" = 59
 '
 
 test_expect_success 'DT_NEEDED is followed to the library that uses CUDA' '

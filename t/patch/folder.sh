@@ -173,6 +173,21 @@ test_expect_success 'an unpatched library outside the input is named' '
 	grep "warning: partial.cl/app: loads .*/product/lib/libcalls.so.1, .* not patched" err
 '
 
+test_expect_success 'a copy that still holds the prefix of its original says so' '
+	mkdir -p real/conda/bin &&
+	cp product/bin/tool real/conda/bin &&
+	echo "$PWD/real/conda2 $PWD/real/conda.cl" >real/conda/neighbours &&
+	cocl-patch real/conda -o conda.1 2>err &&
+	test_must_be_empty err &&
+	echo "const char plugins[] = \"$PWD/real/conda/lib\";" | compile -shared -xc - -o real/conda/lib.so &&
+	cocl-patch real/conda -o conda.2 2>err &&
+	grep "warning: conda.2: lib.so still holds .* prefix .*/real/conda, .*--in-place.*cocl-run" err &&
+	echo "#!$PWD/alias/conda/bin/python" >real/conda/bin/pip &&
+	chmod +x real/conda/bin/pip &&
+	cocl-patch alias/conda/ -o conda.3 2>err &&
+	grep "each of 2 files, such as bin/pip, still holds" err
+'
+
 test_expect_success 'progress shows on a terminal' '
 	script -qec "cocl-patch product -o watched" /dev/null >screen </dev/null &&
 	grep -a "\[7/7\]" screen

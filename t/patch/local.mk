@@ -5,8 +5,10 @@ TESTS += \
 	t/patch/command.sh \
 	t/patch/device-link.sh \
 	t/patch/dynamic.sh \
+	t/patch/embedding.sh \
 	t/patch/folder.sh \
 	t/patch/frozen.sh \
+	t/patch/in-place.sh \
 	t/patch/killed.sh \
 	t/patch/large.sh \
 	t/patch/libraries.sh \

@@ -3,7 +3,9 @@ dist_man_MANS += man/cocl-patch.1
 tools_cocl_patch_SOURCES = \
 	tools/patch/main.c \
 	tools/patch/report.c \
-	tools/patch/report.h
+	tools/patch/report.h \
+	tools/patch/summary.c \
+	tools/patch/summary.h
 tools_cocl_patch_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 tools_cocl_patch_LDADD = \
 	tools/libcli.la \

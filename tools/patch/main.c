@@ -1,5 +1,7 @@
 /* cocl-patch: make a prebuilt CUDA program run on OpenCL. */
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "deploy/compilers.h"
 #include "deploy/deploy.h"
@@ -9,19 +11,24 @@
 #include "rewrite/rewrite.h"
 #include "tools/common/progress.h"
 #include "tools/patch/report.h"
+#include "tools/patch/summary.h"
 
 static const char help[] =
-	"Usage: cocl-patch [--strict] [--precompile] INPUT -o OUTPUT\n"
-	"  or:  cocl-patch --check [--json] INPUT\n"
-	"  or:  cocl-patch --bundle [--strict] [--precompile] PROGRAM -o FOLDER\n"
+	"Usage: cocl-patch [OPTION...] INPUT -o OUTPUT\n"
+	"  or:  cocl-patch [OPTION...] --in-place INPUT\n"
+	"  or:  cocl-patch [OPTION...] --bundle PROGRAM -o FOLDER\n"
+	"  or:  cocl-patch --check [--verbose | --json] [--embed-all] INPUT\n"
 	"  or:  cocl-patch --precompile PATCHED\n"
-	"  or:  cocl-patch --undo PATCHED -o OUTPUT\n"
+	"  or:  cocl-patch --undo PATCHED (-o OUTPUT | --in-place)\n"
 	"Make a CUDA executable, library or object, or a whole folder, run on OpenCL.\n"
 	"\n"
-	"  -o, --output=OUTPUT  write to OUTPUT; the input is never changed\n"
+	"  -o, --output=OUTPUT  write to OUTPUT, and leave the input as it is\n"
+	"  -i, --in-place       replace the input, or each CUDA file in it\n"
+	"      --embed-all      translate a large file's kernels now, not at first use\n"
 	"      --strict         refuse a file that uses anything unsupported\n"
 	"      --check          say whether it will run, with its libraries; write nothing\n"
-	"      --json           say that as JSON\n"
+	"  -v, --verbose        list each of its functions and kernels too\n"
+	"      --json           say all that as JSON\n"
 	"      --bundle         make a folder that runs where cocl is not installed\n"
 	"      --precompile     compile the kernels for this machine now, not at first use\n"
 	"      --undo           give back the original, byte for byte\n"
@@ -41,21 +48,25 @@ enum action {
 };
 
 enum {
-	OPTION_JSON = ACTION_UNDO + 1,
+	OPTION_EMBED_ALL = ACTION_UNDO + 1,
+	OPTION_JSON,
 	OPTION_PRECOMPILE,
 	OPTION_STRICT,
 };
 
-static const char short_options[] = CLI_SHORT_OPTIONS "o:";
+static const char short_options[] = CLI_SHORT_OPTIONS "io:v";
 
 static const struct option long_options[] = {
 	{ "bundle", no_argument, NULL, ACTION_BUNDLE },
 	{ "check", no_argument, NULL, ACTION_CHECK },
+	{ "embed-all", no_argument, NULL, OPTION_EMBED_ALL },
+	{ "in-place", no_argument, NULL, 'i' },
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "output", required_argument, NULL, 'o' },
 	{ "precompile", no_argument, NULL, OPTION_PRECOMPILE },
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "undo", no_argument, NULL, ACTION_UNDO },
+	{ "verbose", no_argument, NULL, 'v' },
 	CLI_LONG_OPTIONS,
 	{ 0 },
 };
@@ -64,25 +75,38 @@ struct request {
 	enum action action;
 	const char *input;
 	const char *output;
+	bool embed_all;
+	bool in_place;
 	bool json;
 	bool precompile;
 	bool strict;
+	bool verbose;
 };
 
 static enum exit_status check(const struct request *request, const struct deploy_options *options)
 {
+	struct check_options checking = { options->search_path, options->embedding,
+					  options->reporter };
 	enum exit_status status = STATUS_DONE;
 	struct check result;
 	struct error error;
 
-	if (!check_input(&result, request->input, options->search_path, options->reporter, &error))
+	if (!check_input(&result, request->input, &checking, &error))
 		status = cli_fail(&error);
 	else if (request->json)
 		status = cli_print_json(report_json(&result, request->input));
-	else
-		report_print(&result, request->input);
+	else if (!summary_print(&result, request->input, request->verbose, &error))
+		status = cli_fail(&error);
+	else if (request->verbose)
+		report_print(&result);
 	arena_release(&result.arena);
 	return status == STATUS_DONE && result.outlook > OUTLOOK_RUNS ? STATUS_FINDINGS : status;
+}
+
+static void print_unchanged(const size_t counts[FILE_OUTCOME_COUNT])
+{
+	printf("%zu refused, %zu of NVIDIA's own, %zu others\n", counts[FILE_REFUSED],
+	       counts[FILE_NVIDIAS], counts[FILE_OTHER]);
 }
 
 static enum exit_status copy_folder(const struct request *request,
@@ -96,9 +120,32 @@ static enum exit_status copy_folder(const struct request *request,
 							   counts, &error))
 		return cli_fail(&error);
 	cli_print_text(stdout, request->output);
-	printf(": %zu %s; copied as they are: %zu refused, %zu of NVIDIA's own, %zu others\n",
-	       counts[FILE_CHANGED], undoes ? "undone" : "patched", counts[FILE_REFUSED],
-	       counts[FILE_NVIDIAS], counts[FILE_OTHER]);
+	printf(": %zu %s; copied as they are: ", counts[FILE_CHANGED],
+	       undoes ? "undone" : "patched");
+	print_unchanged(counts);
+	return counts[FILE_REFUSED] ? STATUS_FINDINGS : STATUS_DONE;
+}
+
+static enum exit_status change_in_place(const struct request *request,
+					const struct deploy_options *options)
+{
+	bool undoes = request->action == ACTION_UNDO;
+	size_t counts[FILE_OUTCOME_COUNT];
+	struct error error;
+
+	if (!deploy_in_place(request->input, undoes, options, counts, &error))
+		return cli_fail(&error);
+	if (path_is_folder(request->input)) {
+		cli_print_text(stdout, request->input);
+		printf(": %zu %s; left as they are: ", counts[FILE_CHANGED],
+		       undoes ? "undone" : "patched");
+		if (counts[FILE_DONE_BEFORE])
+			printf("%zu already patched, ", counts[FILE_DONE_BEFORE]);
+		print_unchanged(counts);
+	} else if (!counts[FILE_CHANGED]) {
+		cli_print_between("", request->input,
+				  undoes ? ": is not patched\n" : ": is already patched\n");
+	}
 	return counts[FILE_REFUSED] ? STATUS_FINDINGS : STATUS_DONE;
 }
 
@@ -111,6 +158,8 @@ static enum exit_status act(const struct request *request, const struct deploy_o
 
 	if (request->action == ACTION_CHECK)
 		return check(request, options);
+	if (request->in_place)
+		return change_in_place(request, options);
 	if (request->action == ACTION_BUNDLE)
 		done = deploy_bundle(input, output, options, &error);
 	else if (path_is_folder(input))
@@ -146,13 +195,14 @@ static enum exit_status act_and_precompile(const struct request *request,
 
 	if (!compilers_probe(options, device))
 		return STATUS_FAILED;
-	if (!request->output)
+	if (!request->output && !request->in_place)
 		return precompile(request->input, false, options, device);
 
 	enum exit_status status = act(request, options);
 
 	if (status == STATUS_FAILED ||
-	    precompile(request->output, true, options, device) == STATUS_DONE)
+	    precompile(request->in_place ? request->input : request->output, true, options,
+		       device) == STATUS_DONE)
 		return status;
 	return STATUS_FINDINGS;
 }
@@ -160,7 +210,7 @@ static enum exit_status act_and_precompile(const struct request *request,
 static bool only_precompiles(const struct request *request)
 {
 	return request->precompile && request->action == ACTION_PATCH && !request->output &&
-	       !request->strict;
+	       !request->in_place && !request->strict && !request->embed_all;
 }
 
 static const char *find_misuse(const struct request *request)
@@ -168,20 +218,39 @@ static const char *find_misuse(const struct request *request)
 	if (request->precompile &&
 	    (request->action == ACTION_CHECK || request->action == ACTION_UNDO))
 		return "--precompile does not go with --check or --undo";
+	if (request->in_place && (request->output || request->action == ACTION_BUNDLE ||
+				  request->action == ACTION_CHECK))
+		return "--in-place does not go with -o, --bundle or --check";
 	if (request->action == ACTION_CHECK)
 		return request->output ? "--check writes nothing, so it takes no -o" : NULL;
-	if (!only_precompiles(request) && (!request->output || !*request->output))
-		return "name the output with -o";
-	if (request->json)
-		return "--json goes only with --check";
+	if (!only_precompiles(request) && !request->in_place &&
+	    (!request->output || !*request->output))
+		return request->action == ACTION_BUNDLE
+			       ? "name the output with -o"
+			       : "name the output with -o, or give --in-place";
+	if (request->json || request->verbose)
+		return "--json and --verbose go only with --check";
+	if (request->action == ACTION_UNDO && request->embed_all)
+		return "--embed-all does not go with --undo";
 	return request->action == ACTION_UNDO && request->strict
 		       ? "--strict does not go with --undo"
 		       : NULL;
 }
 
+/* With COCL_JIT=0, libcocl would refuse whatever was left to it. */
+static enum embedding choose_embedding(const struct request *request)
+{
+	const char *jit = getenv("COCL_JIT");
+
+	if (request->embed_all || request->strict || (jit && strcmp(jit, "0") == 0))
+		return EMBED_ALL;
+	return EMBED_UNLESS_LARGE;
+}
+
 static enum exit_status serve(const struct request *request)
 {
 	struct deploy_options options = { .strict = request->strict,
+					  .embedding = choose_embedding(request),
 					  .reporter = &progress_reporter };
 	const char *misuse = find_misuse(request);
 	struct buffer search_path = { 0 };
@@ -212,6 +281,15 @@ static enum exit_status run(int argc, char **argv)
 
 	while ((option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1) {
 		switch (option) {
+		case 'i':
+			request.in_place = true;
+			break;
+		case 'v':
+			request.verbose = true;
+			break;
+		case OPTION_EMBED_ALL:
+			request.embed_all = true;
+			break;
 		case 'o':
 			request.output = optarg;
 			break;

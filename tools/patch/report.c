@@ -1,19 +1,14 @@
 #include "tools/patch/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define TOOLKIT_FORMAT "%u.%u"
 #define TOOLKIT_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
-static const struct {
-	const char *name;
-	const char *meaning;
-} outlooks[] = {
-	[OUTLOOK_NO_CUDA] = { "no-cuda", "uses no CUDA, so there is nothing to patch" },
-	[OUTLOOK_RUNS] = { "runs", "will run" },
-	[OUTLOOK_PARTLY] = { "partly", "will run unless it reaches something unsupported" },
-	[OUTLOOK_UNKNOWN] = { "unknown", "may not run: a part of it could not be checked" },
-	[OUTLOOK_FAILS] = { "fails", "will not run" },
+static const char *const outlook_names[] = {
+	[OUTLOOK_NO_CUDA] = "no-cuda", [OUTLOOK_RUNS] = "runs",	  [OUTLOOK_PARTLY] = "partly",
+	[OUTLOOK_UNKNOWN] = "unknown", [OUTLOOK_FAILS] = "fails",
 };
 
 static void print_item(const struct checked_item *item, const char *kind)
@@ -35,57 +30,43 @@ static void print_item(const struct checked_item *item, const char *kind)
 	}
 }
 
-/* Returns how many are unsupported. */
-static size_t print_items(const struct checked_items *items, const char *kind)
+static void print_file(const struct checked_file *file)
 {
-	size_t unsupported = 0;
-
-	FOR_EACH (item, items) {
-		print_item(&item, kind);
-		unsupported += item.support == API_UNSUPPORTED;
-	}
-	return unsupported;
-}
-
-static size_t print_file(const struct checked_file *file)
-{
-	size_t unsupported = 0;
-
-	cli_print_between("", file->path, ": CUDA");
+	cli_print_between("\n", file->path, ": CUDA");
 	if (file->toolkit_version)
 		printf(" " TOOLKIT_FORMAT, TOOLKIT_PARTS(file->toolkit_version));
 	printf("%s%s\n", file->static_cudart ? ", static cudart" : "",
 	       file->is_patched ? ", already patched" : "");
-	unsupported += print_items(&file->libraries, "library");
-	unsupported += print_items(&file->functions, "function");
-	unsupported += print_items(&file->kernels, "kernel");
+	FOR_EACH (library, &file->libraries)
+		print_item(&library, "library");
+	FOR_EACH (function, &file->functions)
+		print_item(&function, "function");
+	FOR_EACH (kernel, &file->kernels)
+		print_item(&kernel, "kernel");
+	if (file->unchecked_ptx_size)
+		printf("  not checked: the kernels in its %" PRIu64 " MiB of PTX\n",
+		       divide_up(file->unchecked_ptx_size, 1 << 20));
 	if (file->awaits_device_link)
 		puts("  built with -rdc=true: link it, then check the result");
+	if (file->names_compiler)
+		puts("  may compile kernels while it runs, which are not checked");
+	if (file->out_of_reach)
+		printf("  needs cocl-run: it names lib%s, and leaves the loading to other code\n",
+		       file->out_of_reach->link_name);
 	cli_print_between("  refused: ", file->refusal, "\n");
-	return unsupported;
 }
 
-void report_print(const struct check *check, const char *input)
+void report_print(const struct check *check)
 {
-	bool has_other_unpatched = false; /* which patching the input alone would leave as it is */
-	size_t unsupported = 0;
-
-	FOR_EACH (file, &check->files) {
-		unsupported += print_file(&file);
-		has_other_unpatched |= !file.is_patched && strcmp(file.path, input) != 0;
-	}
+	FOR_EACH (file, &check->files)
+		print_file(&file);
+	if (check->missing.count)
+		putchar('\n');
 	FOR_EACH (library, &check->missing) {
 		cli_print_between("", library.name, ": not found; ");
 		cli_print_between("needed by ", library.needed_by,
 				  "; name its folder in LD_LIBRARY_PATH\n");
 	}
-	if (has_other_unpatched)
-		puts("Each file above must be patched: use --bundle, or patch a whole folder.");
-	cli_print_text(stdout, input);
-	printf(": %s", outlooks[check->outlook].meaning);
-	if (unsupported)
-		printf(" (%zu unsupported)", unsupported);
-	putchar('\n');
 }
 
 static json_t *library_json(const struct checked_item *library)
@@ -126,13 +107,16 @@ static json_t *file_json(const struct checked_file *file)
 		version ? json_sprintf(TOOLKIT_FORMAT, TOOLKIT_PARTS(version)) : json_null();
 
 	/* clang-format off */
-	return json_pack("{so ss so? sb sb sb so so so so}",
+	return json_pack("{so ss so? sb sb sb sb sb sI so so so so}",
 			 "file", cli_json_text(file->path),
-			 "verdict", outlooks[file->outlook].name,
+			 "verdict", outlook_names[file->outlook],
 			 "refusal", cli_json_text(file->refusal),
 			 "patched", file->is_patched,
 			 "awaits_device_link", file->awaits_device_link,
 			 "static_cudart", file->static_cudart,
+			 "needs_cocl_run", file->out_of_reach != NULL,
+			 "compiles_at_run_time", file->names_compiler,
+			 "unchecked_ptx_bytes", (json_int_t)file->unchecked_ptx_size,
 			 "toolkit", toolkit,
 			 "libraries", CLI_JSON_LIST(&file->libraries, library_json),
 			 "functions", CLI_JSON_LIST(&file->functions, function_json),
@@ -151,7 +135,7 @@ json_t *report_json(const struct check *check, const char *input)
 	/* clang-format off */
 	return json_pack("{so ss so so}",
 			 "input", cli_json_text(input),
-			 "verdict", outlooks[check->outlook].name,
+			 "verdict", outlook_names[check->outlook],
 			 "files", CLI_JSON_LIST(&check->files, file_json),
 			 "missing_libraries", CLI_JSON_LIST(&check->missing, missing_json));
 	/* clang-format on */

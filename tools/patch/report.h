@@ -5,7 +5,8 @@
 #include "inventory/check.h"
 #include "tools/common/cli.h"
 
-void report_print(const struct check *check, const char *input);
+/* Every library, function and kernel. */
+void report_print(const struct check *check);
 
 /* NULL if memory runs out. */
 json_t *report_json(const struct check *check, const char *input);
