@@ -1,0 +1,5 @@
+# PYTHON has the package and pytest. SUITE holds run-suite's arguments, as in:
+# make package-suite PYTHON=env/bin/python SUITE='--sample 10 -- --pyargs numba.cuda.tests'
+.PHONY: package-suite
+package-suite: all
+	@PATH='$(abs_top_builddir)/tools':$$PATH $${PYTHON:-python3} $(srcdir)/t/packages/run-suite $(SUITE)
