@@ -94,6 +94,7 @@ static void code_variable(struct codec *codec, struct module_variable *variable,
 	CODE(codec, u64, variable->offset);
 	CODE(codec, u64, variable->size);
 	CODE(codec, u32, variable->managed);
+	CODE(codec, u32, variable->constant);
 	CODE_BYTES(codec, variable->initial, variable->initial_size);
 	require(codec, fits(variable->offset, variable->size, data_size) &&
 			       variable->initial_size <= variable->size);

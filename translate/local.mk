@@ -121,6 +121,7 @@ translate_libtranslate_la_SOURCES = \
 	translate/passes/yielding.c \
 	translate/pipeline.c \
 	translate/pipeline.h \
+	translate/ptx/grid-group.ptx \
 	translate/ptx/layout.c \
 	translate/ptx/legacy.c \
 	translate/ptx/lexer.c \
@@ -187,6 +188,11 @@ translate/device.inc: translate/embed.awk $(abi_headers) $(device_functions)
 		(cd $(srcdir) && $(AWK) -f translate/embed.awk $(abi_headers) $(device_functions)) >$@.new && \
 		mv $@.new $@
 
+translate/grid-group.inc: translate/embed.awk translate/ptx/grid-group.ptx
+	$(AM_V_GEN)$(MKDIR_P) translate && \
+		(cd $(srcdir) && $(AWK) -f translate/embed.awk translate/ptx/grid-group.ptx) >$@.new && \
+		mv $@.new $@
+
 translate/operations.inc: translate/operations.awk $(operation_rows)
 	$(AM_V_GEN)$(MKDIR_P) translate && \
 		(cd $(srcdir) && $(AWK) -f translate/operations.awk $(operation_rows)) >$@.new && \
@@ -203,6 +209,7 @@ translate/version.inc: $(translator_sources) lib/local.mk
 		printf '#define SOURCES_HASH 0x%.8su\n' "$$hash" >$@.new && \
 		mv $@.new $@
 
-generated_for_translator = translate/device.inc translate/operations.inc translate/version.inc
+generated_for_translator = translate/device.inc translate/grid-group.inc \
+	translate/operations.inc translate/version.inc
 BUILT_SOURCES += $(generated_for_translator)
 CLEANFILES += $(generated_for_translator)

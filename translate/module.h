@@ -22,6 +22,7 @@ struct module_variable {
 	const uint8_t *initial; /* its first bytes; the rest are zero */
 	uint64_t initial_size;
 	bool managed;
+	bool constant;
 };
 
 /* At OFFSET in the segment, the loader writes some bytes of the address of TARGET in it. */

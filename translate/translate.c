@@ -49,6 +49,7 @@ static void read_declarations(void *data)
 	translation->path =
 		translation_copy(translation, translation->path, strlen(translation->path));
 	parse_module(opening->module, opening->text, opening->size);
+	supply_functions(opening->module);
 	lay_out_module(opening->module);
 }
 

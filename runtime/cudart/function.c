@@ -26,6 +26,16 @@ static cudaError_t find_code(const void *stub, struct kernel **kernel,
 	return occupancy_usual_code(*kernel, code);
 }
 
+static size_t count_constant_bytes(const struct module_layout *layout)
+{
+	size_t total = 0;
+
+	for (uint32_t i = 0; i < layout->variable_count; i++)
+		if (layout->variables[i].constant)
+			total += layout->variables[i].size;
+	return total;
+}
+
 static cudaError_t get_attributes(void *result, size_t size, const void *stub)
 {
 	struct cudaFuncAttributes attributes;
@@ -37,6 +47,7 @@ static cudaError_t get_attributes(void *result, size_t size, const void *stub)
 	TRY(find_code(stub, &kernel, &code));
 	attributes = (struct cudaFuncAttributes){
 		.sharedSizeBytes = code->shared_bytes,
+		.constSizeBytes = count_constant_bytes(kernel->module->image.layout),
 		.localSizeBytes = code->local_bytes,
 		.maxThreadsPerBlock = kernel_thread_limit(kernel),
 		.numRegs = REPORTED_REGISTERS,

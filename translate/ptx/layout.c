@@ -80,6 +80,7 @@ static void place_space(struct ptx_module *module, enum space space, variable_li
 			       .initial = variable->initial.items,
 			       .initial_size = variable->initial.count,
 			       .managed = variable->managed,
+			       .constant = variable->space == SPACE_CONST,
 		       });
 	}
 }

@@ -278,3 +278,29 @@ void parse_module(struct ptx_module *module, const char *text, size_t size)
 	while (parser.lexer.token.kind != TOKEN_END)
 		parse_declaration(&parser);
 }
+
+void supply_functions(struct ptx_module *module)
+{
+	static const char text[] =
+#include "translate/grid-group.inc"
+		;
+	struct parser parser = {
+		.module = module,
+		.filter = { .starts_with['.'] = true, .visit = note_word, .data = &parser },
+	};
+	bool is_needed = false;
+
+	/* A device link may have brought NVIDIA's, which call into its driver. */
+	FOR_EACH (symbol, &module->symbols) {
+		if (symbol->kind == SYMBOL_FUNCTION &&
+		    !strncmp(symbol->name, "cudaCG", strlen("cudaCG"))) {
+			symbol->linkage = LINKAGE_WEAK;
+			is_needed = true;
+		}
+	}
+	if (!is_needed)
+		return;
+	lexer_start(&parser.lexer, &module->translation, text, strlen(text), 1);
+	while (parser.lexer.token.kind != TOKEN_END)
+		parse_declaration(&parser);
+}

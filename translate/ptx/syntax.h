@@ -145,6 +145,9 @@ struct body {
 /* Read every declaration in TEXT into the module, in its translation. */
 void parse_module(struct ptx_module *module, const char *text, size_t size);
 
+/* Define the functions of grid-group.ptx, if the module names them. */
+void supply_functions(struct ptx_module *module);
+
 /* Fill in the module's layout. */
 void lay_out_module(struct ptx_module *module);
 
