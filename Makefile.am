@@ -43,6 +43,7 @@ include runtime/interop/local.mk
 include libraries/common/local.mk
 include libraries/blas/local.mk
 include libraries/fft/local.mk
+include libraries/nvml/local.mk
 include libraries/rand/local.mk
 include symbols/local.mk
 include linking/local.mk
@@ -70,6 +71,7 @@ include t/instructions/local.mk
 include t/libraries/local.mk
 include t/linkdiag/local.mk
 include t/nm/local.mk
+include t/packages/local.mk
 include t/patch/local.mk
 include t/programs/local.mk
 include t/random/local.mk

@@ -8,11 +8,15 @@ api_libapi_la_SOURCES = \
 	api/driver-introductions.def \
 	api/driver-revisions.def \
 	api/driver.def \
+	api/dropped.def \
 	api/expand.h \
 	api/export.h \
 	api/libraries.def \
 	api/nvtx.def \
 	api/opencl.def \
+	api/releases.c \
+	api/releases.def \
+	api/releases.h \
 	api/table.c \
 	api/table.h
 

@@ -24,6 +24,8 @@ const struct api_library api_libraries[] = {
 #include "api/libraries.def" // NOLINT(readability-duplicate-include)
 };
 
+#define API_REFUSED API_UNSUPPORTED
+
 enum {
 #define API_EXPORT(symbol, name, last, support) API_SAME_AS_##symbol = API_##support,
 #include "api/expand.h"
@@ -37,6 +39,10 @@ static const struct api_function functions[] = {
 #include "api/expand.h"
 
 #define API_TABLE "api/driver.def"
+#define API_EXPORT(...) ROW(API_DRIVER, __VA_ARGS__)
+#include "api/expand.h" // NOLINT(readability-duplicate-include)
+
+#define API_TABLE "api/dropped.def"
 #define API_EXPORT(...) ROW(API_DRIVER, __VA_ARGS__)
 #include "api/expand.h" // NOLINT(readability-duplicate-include)
 
@@ -69,6 +75,13 @@ const struct api_library *api_library_of_function(const char *name)
 	return best;
 }
 
+const struct api_library *api_library_of_row(const struct api_function *function)
+{
+	const struct api_library *named = api_library_of_function(function->name);
+
+	return named && named->treatment == API_DROPPED ? named : &api_libraries[function->family];
+}
+
 static const struct api_library *library_of_stem(const char *stem)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(api_libraries); i++)
@@ -88,7 +101,8 @@ const struct api_library *api_library_of_file(const char *soname)
 	name += strlen("lib");
 	snprintf(stem, sizeof stem, "%.*s", (int)(end - name), name);
 
-	/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12, or a dot. */
+	/* Python wheels rename the libraries that they carry: libcudart-9335f6a2.so.12, or a dot.
+	 */
 	const struct api_library *as_named = library_of_stem(stem);
 	char *mark = strrchr(stem, '.') ?: strrchr(stem, '-');
 

@@ -14,6 +14,8 @@
 /* How cocl-run tells libcocl the toolkit of the process, or of the file that holds an address. */
 #define API_USE_TOOLKIT_SYMBOL "coclUseToolkit"
 #define API_USE_TOOLKIT_AT_SYMBOL "coclUseToolkitAt"
+/* The toolkit of another library that is loaded, for callers whose own is not known. */
+#define API_SUGGEST_TOOLKIT_SYMBOL "coclSuggestToolkit"
 
 /* The one whose functions the tables list as current. */
 #define API_NEWEST_TOOLKIT 13000
@@ -59,11 +61,14 @@ struct api_function {
 	const char *symbol;	   /* as we export it */
 	unsigned int last_toolkit; /* the last major version that calls this form; 0 if current */
 	enum api_support support;
-	enum api_family family;
+	enum api_family family; /* the driver's, for what libcocl has of a dropped library */
 };
 
 /* The library that a function of this name would be in, whether or not it is listed; or NULL. */
 const struct api_library *api_library_of_function(const char *name);
+
+/* The library of NVIDIA's that has this function. */
+const struct api_library *api_library_of_row(const struct api_function *function);
 
 /* The library with this soname or path, or NULL if it is not NVIDIA's. */
 const struct api_library *api_library_of_file(const char *soname);

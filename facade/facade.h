@@ -27,7 +27,4 @@ struct facade {
 /* False if memory ran out. */
 bool facade_write(const struct facade *facade, struct buffer *file);
 
-/* The last release of the toolkit whose cudart has that name; 0 if the name does not tell. */
-uint32_t facade_toolkit_of_cudart(const char *soname);
-
 #endif

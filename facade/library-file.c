@@ -139,9 +139,8 @@ static void write_versions(struct writer *writer)
 	buffer_add_u16(writer->file, VER_NDX_LOCAL);
 	for (uint32_t i = 0; i < writer->count; i++)
 		buffer_add_u16(writer->file, TARGET_VERSION);
-	FOR_EACH (jump, &library->jumps)
-		buffer_add_u16(writer->file,
-			       OWN_VERSION | (jump.is_hidden_from_dlsym ? VERSION_HIDDEN : 0));
+	for (uint32_t i = 0; i < library->jumps.count; i++)
+		buffer_add_u16(writer->file, OWN_VERSION);
 
 	start_table(writer, DT_VERDEF);
 	add_tag(writer, DT_VERDEFNUM, 2);

@@ -16,7 +16,6 @@ struct jump {
 	const char *target;
 	enum jump_kind kind;
 	uint32_t number;
-	bool is_hidden_from_dlsym; /* though an import finds it */
 	bool is_constructor;
 };
 

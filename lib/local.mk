@@ -17,6 +17,8 @@ lib_libbase_la_SOURCES = \
 	lib/map.h \
 	lib/parallel.c \
 	lib/parallel.h \
+	lib/pci.c \
+	lib/pci.h \
 	lib/reader.c \
 	lib/reader.h \
 	lib/scan.c \

@@ -249,7 +249,8 @@ uint64_t kernels_size_to_defer(uint64_t ptx_size, const struct rewrite_options *
 bool kernels_translate(struct survey *survey, struct image *image, struct buffer *bundle,
 		       const struct rewrite_options *options, struct error *error)
 {
-	struct bundle_facts facts = { translator_version, survey->toolkit_version };
+	struct bundle_facts facts = { translator_version,
+				      survey->assumed_version ?: survey->toolkit_version };
 	struct queue queue = {
 		.sources = survey->modules.items,
 		.module_count = survey->modules.count,

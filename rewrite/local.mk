@@ -45,6 +45,7 @@ rewrite_librewrite_la_SOURCES = \
 	rewrite/survey-imports.c \
 	rewrite/survey-loaders.c \
 	rewrite/survey-static.c \
+	rewrite/survey-toolkit.c \
 	rewrite/survey.c \
 	rewrite/survey.h \
 	rewrite/tables-read.c \

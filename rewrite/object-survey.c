@@ -112,9 +112,9 @@ static uint32_t infer_toolkit(const struct survey *survey, const struct symbol_c
 {
 	if (clues->is_cuda12)
 		return 12000;
-	if (clues->built_by_clang || !survey->ptx_major_version)
+	if (clues->built_by_clang || !survey->ptx_version)
 		return 0;
-	return (survey->ptx_major_version + TOOLKIT_AHEAD_OF_PTX) * 1000;
+	return (survey->ptx_version / 10 + TOOLKIT_AHEAD_OF_PTX) * 1000;
 }
 
 bool object_survey(struct object_patch *object, struct error *error)

@@ -97,7 +97,8 @@ static void add_container(struct search *search, const struct found_container *f
 	bool has_ptx = fatbin_best_ptx(&found->container, &entry) == FATBIN_OK;
 
 	if (has_ptx)
-		survey->ptx_major_version = MAX(survey->ptx_major_version, entry.major_version);
+		survey->ptx_version = MAX(survey->ptx_version,
+					  10U * entry.major_version + MIN(entry.minor_version, 9));
 	if (linked.link)
 		LIST_ADD(NULL, &search->linked, linked);
 	else if (!has_ptx)

@@ -15,21 +15,6 @@ bool library_is_replaced(const char *soname)
 	return library && library->treatment != API_KEPT;
 }
 
-/* libcudart.so.13 gives 13000, and libcudart.so.10.2 gives 10020. */
-static uint32_t soname_version(const char *soname)
-{
-	const char *suffix = strstr(basename(soname), ".so.");
-	char *end;
-
-	if (!suffix)
-		return 0;
-
-	unsigned long major = strtoul(suffix + strlen(".so."), &end, 10);
-	unsigned long minor = *end == '.' ? strtoul(end + 1, NULL, 10) : 0;
-
-	return major < 100 && minor < 100 ? major * 1000 + minor * 10 : 0;
-}
-
 static void find_libraries(struct survey *survey, const struct tables *tables)
 {
 	FOR_EACH (entry, &tables->dynamic) {
@@ -49,7 +34,7 @@ static void find_libraries(struct survey *survey, const struct tables *tables)
 
 		LIST_ADD(NULL, &survey->libraries, library);
 		if (row == &api_libraries[API_RUNTIME])
-			survey->toolkit_version = soname_version(soname);
+			survey->toolkit_version = survey_version_in_name(soname);
 	}
 }
 

@@ -94,6 +94,7 @@ bool survey_take(struct survey *survey, struct image *image, const struct tables
 	    !check_exports(survey, image, tables, error) ||
 	    !survey_linked_code(survey, image, tables, error))
 		return false;
+	survey_toolkit(survey, image, tables);
 	survey_look_up_functions(survey);
 	survey_loaders(survey, image, tables);
 	return !survey_failed(survey) || image_out_of_memory(image, error);

@@ -39,10 +39,11 @@ struct translated_kernel {
 
 struct survey {
 	uint32_t toolkit_version; /* such as 13000, or 0 */
+	uint32_t assumed_version; /* the last release that it may be, if only that is known; or 0 */
 	bool static_cudart;
-	bool awaits_device_link;    /* an object built with -rdc=true: no kernel is known yet */
-	uint16_t ptx_major_version; /* the highest, or 0 */
-	bool names_compiler;	    /* so it may make kernels while it runs */
+	bool awaits_device_link; /* an object built with -rdc=true: no kernel is known yet */
+	uint32_t ptx_version;	 /* the highest, such as 88; or 0 */
+	bool names_compiler;	 /* so it may make kernels while it runs */
 	/* A library that it names, but neither needs nor can open itself: other code loads that. */
 	const struct api_library *out_of_reach;
 	uint64_t deferred_size; /* of its PTX, if translating that is left to libcocl; else 0 */
@@ -70,7 +71,11 @@ bool survey_static_cudart(struct survey *survey, const struct image *image,
 			  const struct tables *tables, struct error *error);
 bool survey_device_code(struct survey *survey, struct image *image,
 			const struct link_members *links, struct error *error);
+void survey_toolkit(struct survey *survey, const struct image *image, const struct tables *tables);
 void survey_look_up_functions(struct survey *survey);
+
+/* The release in a name of cudart's, such as 10020; or 0. */
+uint32_t survey_version_in_name(const char *soname);
 
 bool function_is_loader(const struct cuda_function *function);
 

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/releases.h"
 #include "facade/facade.h"
 #include "run/ask.h"
 #include "run/helper.h"
@@ -65,7 +66,7 @@ static const char *offer_facade(const struct api_library *library, const char *p
 	char version_text[sizeof "4294967295"];
 
 	if (library == &api_libraries[API_RUNTIME])
-		version = facade_toolkit_of_cudart(path);
+		version = api_toolkit_of_library(path);
 	sprintf(version_text, "%u", version);
 
 	const char *arguments[] = { HELPER_NAME,	  "facade",	path,
@@ -136,7 +137,7 @@ HOOK unsigned int la_objopen(struct link_map *map, Lmid_t lmid, UNUSED uintptr_t
 	if (!library)
 		version = static_cudart_redirect(map, lmid);
 	else if (library == &api_libraries[API_RUNTIME])
-		version = facade_toolkit_of_cudart(map->l_name);
+		version = api_toolkit_of_library(map->l_name);
 	toolkit_version = MAX(toolkit_version, version);
 	return 0;
 }

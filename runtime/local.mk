@@ -18,7 +18,8 @@ runtime_libcocl_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,--entry=com
 	-Wl,--version-script=runtime/libcocl.map -Wl,--no-undefined-version
 EXTRA_runtime_libcocl_la_DEPENDENCIES = runtime/libcocl.map
 
-runtime/libcocl.map: runtime/libcocl.map.in api/expand.h api/cudart.def api/driver.def api/nvtx.def
+runtime/libcocl.map: runtime/libcocl.map.in api/expand.h api/cudart.def api/driver.def \
+		api/dropped.def api/nvtx.def
 	$(AM_V_GEN)$(MKDIR_P) runtime && \
 	$(CC) -E -P -x c -I$(top_srcdir) -o $@ $(top_srcdir)/runtime/libcocl.map.in
 CLEANFILES += runtime/libcocl.map

@@ -6,10 +6,9 @@
 #include "api/cudart.h"
 #include "api/export.h"
 #include "lib/macros.h"
+#include "runtime/interop/interop.h"
 
 enum {
-	VERSION_MAJOR = 13,
-	LAST_PROPERTY = 2, /* the major version, the minor, and the patch level */
 	REAL_LIMIT = 5,
 	LAST_MATH_MODE = 31,
 };
@@ -150,29 +149,35 @@ EXPORT(int, cublasSetWorkspace_v2, (const struct blas_handle *handle))
 	return handle ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;
 }
 
-EXPORT(int, cublasGetVersion, (int *version))
+static int get_version(int *version, const void *caller)
 {
 	if (!version)
 		return BLAS_INVALID_VALUE;
-	*version = VERSION_MAJOR * 10000;
+	*version = coclLibraryVersion(API_PART_BLAS, caller).number;
 	return BLAS_SUCCESS;
+}
+
+EXPORT(int, cublasGetVersion, (int *version))
+{
+	return get_version(version, __builtin_return_address(0));
 }
 
 EXPORT(int, cublasGetVersion_v2, (const struct blas_handle *handle UNUSED, int *version))
 {
-	return cublasGetVersion(version);
+	return get_version(version, __builtin_return_address(0));
 }
 
 EXPORT(size_t, cublasGetCudartVersion, (void))
 {
-	return VERSION_MAJOR * 1000;
+	return coclToolkitVersion(__builtin_return_address(0));
 }
 
 EXPORT(int, cublasGetProperty, (unsigned int property, int *value))
 {
-	if (!value || property > LAST_PROPERTY)
+	if (!value || property >= API_PROPERTY_COUNT)
 		return BLAS_INVALID_VALUE;
-	*value = property == 0 ? VERSION_MAJOR : 0;
+	*value =
+		coclLibraryVersion(API_PART_BLAS, __builtin_return_address(0)).properties[property];
 	return BLAS_SUCCESS;
 }
 

@@ -2,11 +2,7 @@
 #include "api/export.h"
 #include "lib/macros.h"
 #include "libraries/fft/plan.h"
-
-enum {
-	VERSION_MAJOR = 12,
-	LAST_PROPERTY = 2, /* the major version, the minor, and the patch level */
-};
+#include "runtime/interop/interop.h"
 
 /* Of cudaDataType. */
 enum data_type {
@@ -168,7 +164,7 @@ EXPORT(int, cufftGetVersion, (int *version))
 {
 	if (!version)
 		return FFT_INVALID_VALUE;
-	*version = VERSION_MAJOR * 1000;
+	*version = coclLibraryVersion(API_PART_FFT, __builtin_return_address(0)).number;
 	return FFT_SUCCESS;
 }
 
@@ -176,6 +172,8 @@ EXPORT(int, cufftGetProperty, (unsigned int property, int *value))
 {
 	if (!value)
 		return FFT_INVALID_VALUE;
-	*value = property == 0 ? VERSION_MAJOR : 0;
-	return property <= LAST_PROPERTY ? FFT_SUCCESS : FFT_INVALID_TYPE;
+	if (property >= API_PROPERTY_COUNT)
+		return FFT_INVALID_TYPE;
+	*value = coclLibraryVersion(API_PART_FFT, __builtin_return_address(0)).properties[property];
+	return FFT_SUCCESS;
 }

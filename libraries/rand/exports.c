@@ -6,6 +6,7 @@
 #include "lib/macros.h"
 #include "libraries/rand/generator.h"
 #include "libraries/rand/sobol.h"
+#include "runtime/interop/interop.h"
 
 enum generator_type {
 	TYPE_PSEUDO_DEFAULT = 100,
@@ -26,8 +27,6 @@ enum ordering {
 };
 
 enum {
-	VERSION_MAJOR = 10,
-	VERSION_MINOR = 4,
 	NVIDIA_DIMENSION_LIMIT = 20000,
 };
 
@@ -169,16 +168,15 @@ EXPORT(int, curandGetVersion, (int *version))
 {
 	if (!version)
 		return RAND_OUT_OF_RANGE;
-	*version = VERSION_MAJOR * 1000 + VERSION_MINOR * 100;
+	*version = coclLibraryVersion(API_PART_RAND, __builtin_return_address(0)).number;
 	return RAND_SUCCESS;
 }
 
 EXPORT(int, curandGetProperty, (unsigned int property, int *value))
 {
-	static const int properties[] = { VERSION_MAJOR, VERSION_MINOR, 0 };
-
-	if (!value || property >= ARRAY_SIZE(properties))
+	if (!value || property >= API_PROPERTY_COUNT)
 		return RAND_OUT_OF_RANGE;
-	*value = properties[property];
+	*value =
+		coclLibraryVersion(API_PART_RAND, __builtin_return_address(0)).properties[property];
 	return RAND_SUCCESS;
 }

@@ -34,6 +34,7 @@ struct go_between {
 	pid_t process; /* 0 once it is reaped */
 	bool stays;
 	int connection;
+	const char *library;
 	char **environment;
 	int failure;
 	sem_t has_spawned;
@@ -70,7 +71,7 @@ __attribute__((constructor)) static void find_paths(void)
 /* In a session of its own, it is out of reach of an interrupt that the program survives. */
 static int spawn(const struct go_between *go_between)
 {
-	char *const arguments[] = { loader_path, library_path, NULL };
+	char *const arguments[] = { loader_path, (char *)go_between->library, NULL };
 	posix_spawnattr_t attributes;
 	sigset_t signals;
 
@@ -143,22 +144,46 @@ static int start_go_between(struct go_between *go_between)
 	return failure;
 }
 
-bool spawn_compiler(size_t place, int connection, struct error *error)
+/* Returns an errno. */
+static int run_library(struct go_between *go_between, const char *library, char **environment,
+		       int connection)
 {
-	static struct go_between go_betweens[COMPILER_PROCESS_LIMIT];
-	struct go_between *go_between = &go_betweens[place];
 	int failure;
 
-	if (access(library_path, R_OK) != 0)
-		return error_set(error, library_path, errno, "cannot start the compiler process");
 	reap_go_between(go_between);
 	go_between->stays = adopts_orphans();
 	go_between->connection = connection;
-	go_between->environment = environment_list();
+	go_between->library = library;
+	go_between->environment = environment;
 	go_between->failure = 0;
-	failure = go_between->environment ? start_go_between(go_between) : ENOMEM;
-	free(go_between->environment);
+	failure = start_go_between(go_between);
 	if (!go_between->stays)
 		reap_go_between(go_between);
+	return failure;
+}
+
+bool spawn_compiler(size_t place, int connection, struct error *error)
+{
+	static struct go_between go_betweens[COMPILER_PROCESS_LIMIT];
+
+	if (access(library_path, R_OK) != 0)
+		return error_set(error, library_path, errno, "cannot start the compiler process");
+
+	char **environment = environment_list();
+	int failure = environment ? run_library(&go_betweens[place], library_path, environment,
+						connection)
+				  : ENOMEM;
+
+	free(environment);
 	return !failure || error_set(error, NULL, failure, "cannot start the compiler process");
+}
+
+bool spawn_library(const char *path, char **environment, int connection, struct error *error)
+{
+	static struct go_between go_between;
+	int failure = access(path, R_OK) == 0
+			      ? run_library(&go_between, path, environment, connection)
+			      : errno;
+
+	return !failure || error_set(error, path, failure, "cannot start");
 }

@@ -20,4 +20,7 @@ enum {
  */
 bool spawn_compiler(size_t place, int connection, struct error *error);
 
+/* The same for another library of ours that has an entry point. One thread at a time. */
+bool spawn_library(const char *path, char **environment, int connection, struct error *error);
+
 #endif

@@ -51,6 +51,12 @@ static bool describes_errors(const char *name)
 		       FNM_EXTMATCH) == 0;
 }
 
+/* NVIDIA's own NVML refuses what a GPU cannot measure, so programs ask and go on. */
+static bool is_harmless_query(const char *name)
+{
+	return fnmatch("nvml*@(Get|Is|OnSame|Query)*", name, FNM_EXTMATCH) == 0;
+}
+
 EXPORT(intptr_t, coclUnsupportedFunction, (const char *name))
 {
 	if (!name)
@@ -62,7 +68,8 @@ EXPORT(intptr_t, coclUnsupportedFunction, (const char *name))
 		return api_return(name, api_unsupported(name));
 	if (library->treatment == API_DROPPED && describes_errors(name))
 		return (intptr_t) "not supported by cocl";
-	api_unsupported(name);
+	if (!is_harmless_query(name))
+		api_unsupported(name);
 	return library->refusal;
 }
 

@@ -58,31 +58,28 @@ static cudaError_t disable_access(int peer)
 		       : cudaErrorPeerAccessNotEnabled;
 }
 
-/* OpenCL does not know the bus, so each device has the number that its properties give. */
 static cudaError_t get_bus_name(char *name, int size, int ordinal)
 {
 	const struct device *device;
 
 	TRY(device_get(ordinal, &device));
-	if (!name || size <= 0 || snprintf(name, size, "0000:%02X:00.0", device->rank + 1) >= size)
+	if (!name || size <= 0 ||
+	    snprintf(name, size, "%04X:%02X:%02X.0", device->pci.domain, device->pci.bus,
+		     device->pci.device) >= size)
 		return cudaErrorInvalidValue;
 	return cudaSuccess;
 }
 
-/* NAME is [DOMAIN:]BUS:DEVICE[.FUNCTION]. */
 static cudaError_t find_by_bus_name(int *ordinal, const char *name)
 {
 	const struct device *device;
-	unsigned long bus;
+	struct pci_address address;
 
-	if (!ordinal || !name || !strchr(name, ':'))
+	if (!ordinal || !name || !pci_address_read(&address, name))
 		return cudaErrorInvalidValue;
-	if (strchr(name, ':') != strrchr(name, ':'))
-		name = strchr(name, ':') + 1;
-	bus = strtoul(name, NULL, 16);
 	for (int candidate = 0;; candidate++) {
 		TRY(device_get(candidate, &device));
-		if (bus == (unsigned long)device->rank + 1) {
+		if (memcmp(&address, &device->pci, sizeof address) == 0) {
 			*ordinal = candidate;
 			return cudaSuccess;
 		}

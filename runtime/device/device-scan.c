@@ -14,7 +14,8 @@
 /* From OpenCL 3.0, whose names the headers hide from us. */
 enum {
 	QUERY_FENCE_CAPABILITIES = 0x1064,
-	QUERY_UUID = 0x106a, /* of cl_khr_device_uuid */
+	QUERY_UUID = 0x106a,	    /* of cl_khr_device_uuid */
+	QUERY_PCI_ADDRESS = 0x410f, /* of cl_khr_pci_bus_info */
 	CAN_ORDER_SEQUENTIALLY = 1 << 2,
 	CAN_REACH_DEVICE = 1 << 5,
 };
@@ -176,6 +177,20 @@ static void identify(struct device *devices, size_t index)
 	}
 }
 
+/* Programs tell devices apart by this, so one that is on no known bus gets its own. */
+static struct pci_address locate(const struct device *device)
+{
+	struct {
+		struct pci_address address;
+		uint32_t function;
+	} answer = { 0 };
+
+	clGetDeviceInfo(device->id, QUERY_PCI_ADDRESS, sizeof answer, &answer, NULL);
+	if (answer.address.domain || answer.address.bus || answer.address.device)
+		return answer.address;
+	return (struct pci_address){ .bus = device->rank + 1 };
+}
+
 /* Higher is better: discrete GPUs, integrated GPUs, accelerators, CPUs; then by raw power. */
 static uint64_t merit(const struct device *device)
 {
@@ -220,7 +235,9 @@ size_t device_scan(struct device *devices, size_t limit, struct error *failure)
 		}
 	}
 	qsort(devices, count, sizeof *devices, compare_merit);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		devices[i].rank = (int)i;
+		devices[i].pci = locate(&devices[i]);
+	}
 	return count;
 }

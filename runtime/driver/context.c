@@ -6,11 +6,13 @@
 #include "runtime/base/lock.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/context-stack.h"
+#include "runtime/module/version.h"
 #include "runtime/stream/stream.h"
 #include "runtime/submit/lifetime.h"
 
 enum {
 	CONTEXT_API_VERSION = 3020,
+	TOOLKIT_WITH_ADDED_CONTEXTS = 13000,
 };
 
 static struct driver_device {
@@ -187,6 +189,21 @@ static cudaError_t synchronize(const void *handle)
 	return context_synchronize(context);
 }
 
+/*
+ * CUDA 13 added a context to two functions. Older clients, such as Numba, try dlsym on NAME_v2
+ * before NAME and call what they find with NAME's parameters, so that the last is whatever a
+ * register holds.
+ */
+static const void *added_context(const void *handle, const void *caller)
+{
+	struct driver_context *context;
+
+	if (driver_context_find(handle, &context) == cudaSuccess ||
+	    toolkit_version(caller) >= TOOLKIT_WITH_ADDED_CONTEXTS)
+		return handle;
+	return NULL;
+}
+
 static cudaError_t set_peer_access(const void *handle, bool enabled, unsigned int flags)
 {
 	int ordinal;
@@ -228,7 +245,7 @@ DRIVER_FUNCTION(cuCtxGetCurrent, NEEDS_INIT, (struct driver_context * *context),
 DRIVER_FUNCTION(cuCtxGetDevice, NEEDS_INIT, (int *ordinal), get_device(ordinal, NULL))
 
 DRIVER_FUNCTION(cuCtxGetDevice_v2, NEEDS_INIT, (int *ordinal, const void *handle),
-		get_device(ordinal, handle))
+		get_device(ordinal, added_context(handle, __builtin_return_address(0))))
 
 DRIVER_FUNCTION(cuCtxGetFlags, NEEDS_CONTEXT, (unsigned int *flags),
 		STORE(flags, driver_context_current()->flags))
@@ -244,7 +261,8 @@ DRIVER_FUNCTION(cuCtxGetApiVersion, NEEDS_INIT, (const void *handle, unsigned in
 
 DRIVER_FUNCTION(cuCtxSynchronize, NEEDS_INIT, (void), synchronize(NULL))
 
-DRIVER_FUNCTION(cuCtxSynchronize_v2, NEEDS_INIT, (const void *handle), synchronize(handle))
+DRIVER_FUNCTION(cuCtxSynchronize_v2, NEEDS_INIT, (const void *handle),
+		synchronize(added_context(handle, __builtin_return_address(0))))
 
 DRIVER_FUNCTION(cuCtxEnablePeerAccess, NEEDS_CONTEXT, (const void *handle, unsigned int flags),
 		set_peer_access(handle, true, flags))

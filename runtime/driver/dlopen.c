@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "api/releases.h"
 #include "facade/facade.h"
 #include "runtime/base/log.h"
 #include "runtime/module/version.h"
@@ -41,7 +42,7 @@ static void load_facade(const struct facade *facade)
 static const char *substitute_cudart(const char *path, const void *caller)
 {
 	static _Thread_local char soname[sizeof "libcocl-cudart.so.4294967295"];
-	uint32_t version = facade_toolkit_of_cudart(path);
+	uint32_t version = api_toolkit_of_library(path);
 	uint32_t callers_version = (uint32_t)runtime_version(caller);
 
 	if (!version || version / 1000 == callers_version / 1000)
@@ -62,8 +63,10 @@ __attribute__((used)) const char *dlopen_substitute(const char *path, const void
 
 	if (!library || library->treatment != API_REPLACED)
 		return path;
-	return library == &api_libraries[API_RUNTIME] ? substitute_cudart(path, caller)
-						      : library->soname;
+	if (library == &api_libraries[API_RUNTIME])
+		return substitute_cudart(path, caller);
+	coclSuggestToolkit(api_toolkit_of_library(path));
+	return library->soname;
 }
 
 DEFINE_DLOPEN(coclDlopen, dlopen_substitute);

@@ -76,7 +76,7 @@ static void *find_export(const char *name, int version, const char *twin)
 
 	snprintf(symbol, sizeof symbol, "%s%s%s", name, revision_suffix(name, version), twin);
 	function = api_find_for_toolkit(symbol, 0);
-	if (!function || function->family != API_DRIVER)
+	if (!function || api_library_of_row(function) != &api_libraries[API_DRIVER])
 		return NULL;
 	/* The program may define the same names, to hold what it finds here. */
 	library = dlopen(API_SONAME, RTLD_LAZY | RTLD_NOLOAD);

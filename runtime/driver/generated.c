@@ -22,6 +22,7 @@
 
 #define DEFINE_SUPPORTED(name)
 #define DEFINE_HINT(name)
+#define DEFINE_REFUSED(name)
 #define DEFINE_UNSUPPORTED EXPORT_UNSUPPORTED
 
 #define WITH_TWIN_NONE(define, name) define(name)

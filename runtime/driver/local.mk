@@ -11,6 +11,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/device.c \
 	runtime/driver/dlopen.c \
 	runtime/driver/entry-points.c \
+	runtime/driver/export-table.c \
 	runtime/driver/function.c \
 	runtime/driver/generated.c \
 	runtime/driver/launch.c \

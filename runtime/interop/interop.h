@@ -10,6 +10,7 @@
 
 #include "api/cuda-types.h"
 #include "api/export.h"
+#include "api/releases.h"
 #include "runtime/base/lock.h"
 #include "runtime/launch/library-queue.h"
 
@@ -62,5 +63,9 @@ void coclAdoptLibrary(const void *function);
 
 /* The CUDA error for an OpenCL result. A failure is reported as "cannot ACTION". */
 cudaError_t coclCheckOpencl(cl_int result, const char *action);
+
+/* The toolkit of the code at CALLER, such as 12090, and the version of a library in that. */
+uint32_t coclToolkitVersion(const void *caller);
+struct api_version coclLibraryVersion(enum api_part part, const void *caller);
 
 #endif

@@ -1,9 +1,12 @@
 runtime_libcocl_la_SOURCES += \
+	runtime/interop/census.c \
+	runtime/interop/census.h \
 	runtime/interop/inspection.c \
 	runtime/interop/inspection.h \
 	runtime/interop/interop.h \
 	runtime/interop/precompile.c \
 	runtime/interop/precompile.h \
+	runtime/interop/versions.c \
 	runtime/interop/work.c
 
 runtime/interop/prelude.inc: translate/embed.awk runtime/interop/prelude.cl

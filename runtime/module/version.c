@@ -21,6 +21,9 @@ static _Atomic(struct declaration *) declarations;
 /* Of the shared cudart that was loaded last. */
 static _Atomic uint32_t shared_version;
 
+/* Of the last of NVIDIA's other libraries whose name or company told it. */
+static _Atomic uint32_t suggested_version;
+
 static const void *file_holding(const void *address)
 {
 	Dl_info place;
@@ -31,6 +34,12 @@ static const void *file_holding(const void *address)
 EXPORT(void, coclUseToolkit, (uint32_t version))
 {
 	shared_version = version;
+}
+
+__attribute__((visibility("default"))) void coclSuggestToolkit(uint32_t version)
+{
+	if (version)
+		suggested_version = version;
 }
 
 EXPORT(void, coclUseToolkitAt, (const void *address, uint32_t version))
@@ -53,6 +62,11 @@ uint32_t toolkit_version(const void *caller)
 		if (declared->file == file)
 			return declared->version;
 	return image_toolkit_version(caller) ?: shared_version;
+}
+
+uint32_t library_toolkit_version(const void *caller)
+{
+	return toolkit_version(caller) ?: suggested_version ?: API_NEWEST_TOOLKIT;
 }
 
 int runtime_version(const void *caller)

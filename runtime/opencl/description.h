@@ -5,6 +5,7 @@
 #include <CL/cl.h>
 #include <stdbool.h>
 
+#include "lib/pci.h"
 #include "runtime/workarounds/quirks.h"
 #include "translate/launch.h"
 
@@ -31,6 +32,7 @@ struct device {
 	int rank;  /* its place among all devices, best first: the number for COCL_DEVICE */
 	int place; /* in the order in which the drivers offer them */
 	uint8_t uuid[DEVICE_UUID_BYTES];
+	struct pci_address pci; /* made up from its rank, if the driver does not tell */
 	char name[256];
 	char platform_name[256];
 	char version[256];

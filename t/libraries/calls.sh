@@ -3,6 +3,8 @@
 test_description="The driver API, cuBLAS, cuFFT and cuRAND agree with NVIDIA's"
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/libraries/lib.sh
+. "$SOURCE/t/libraries/lib.sh"
 
 data=$SOURCE/t/libraries
 libraries=$COCL_BUILD/runtime/.libs
@@ -21,14 +23,6 @@ expect_recorded() {
 # exports_of LIBRARY...
 exports_of() {
 	nm -D --defined-only "$@" | sed -n 's/.* T \(.*\)@@COCL_0$/\1/p' | sort
-}
-
-# stand_in SONAME VERSION FUNCTION...: a library to link with, which no loader finds.
-stand_in() {
-	mkdir -p nvidia &&
-		printf 'int %s(void) { return -1; }\n' "${@:3}" >stand-in.c &&
-		echo "$2 { global: *; };" >stand-in.map &&
-		cc -shared -fPIC stand-in.c -o "nvidia/$1" "-Wl,-soname,$1,--version-script,stand-in.map"
 }
 
 # expect_spelled TABLE FILE...: a macro that begins a line of a FILE is given the name of each

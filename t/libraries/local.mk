@@ -2,6 +2,8 @@ TESTS += \
 	t/libraries/blas.sh \
 	t/libraries/calls.sh \
 	t/libraries/fft.sh \
+	t/libraries/nvml.sh \
+	t/libraries/probes.sh \
 	t/libraries/rand.sh
 
 # SEEDS holds the first and the last, as in: make fft-sweep SEEDS='301 400'

@@ -68,14 +68,8 @@ test_expect_success 'each toolkit gets its own form of a function, with nothing 
 '
 
 test_expect_success 'the driver needs no file, and does not call a namesake in the program' '
-	expect_output "cuInit gives 0" ./client libcuda.so.1 cuInit
-'
-
-test_expect_success "dlsym finds CUDA 13's revisions only beside that toolkit" '
-	expect_output "no cuCtxGetDevice_v2" ./client libcuda.so.1 cuCtxGetDevice_v2 &&
-	like_nvidias new/libcudart.so.13 libcudart.so.13 13010 cudaFromTheFuture &&
-	build_client newest -DLINKED new/libcudart.so.13 -Wl,-rpath,\$ORIGIN/new &&
-	expect_output "cuCtxGetDevice_v2 gives 3" ./newest libcuda.so.1 cuCtxGetDevice_v2
+	run_patched cocl-run ./client libcuda.so.1 cuInit >out &&
+	grep -x "cuInit gives 0" out
 '
 
 test_expect_success 'a helper links with libcuda.so.1 as it would with the real one, and runs' '

@@ -219,7 +219,7 @@ static int compare_functions(const void *left, const void *right)
 {
 	const struct api_function *a = left, *b = right;
 
-	return a->family != b->family ? (int)a->family - (int)b->family : strcmp(a->name, b->name);
+	return (int)(api_library_of_row(a) - api_library_of_row(b)) ?: strcmp(a->name, b->name);
 }
 
 static enum exit_status report_functions(bool as_json)
@@ -235,7 +235,7 @@ static enum exit_status report_functions(bool as_json)
 		list = json_array();
 		FOR_EACH (function, &functions)
 			list = append(list, json_pack("{ss ss ss}", "api",
-						      api_libraries[function.family].title, "name",
+						      api_library_of_row(&function)->title, "name",
 						      function.name, "support",
 						      api_support_name(function.support)));
 	}

@@ -1,0 +1,37 @@
+#!/bin/bash
+# shellcheck disable=SC2016,SC2034
+test_description='NVML tells of the devices that CUDA will have, without starting it'
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/libraries/lib.sh
+. "$SOURCE/t/libraries/lib.sh"
+
+source=$SOURCE/t/libraries/nvml.c
+export POCL_DEVICES='pthread pthread'
+
+test_expect_success "its answers are the runtime's, under cocl-run and patched" '
+	stand_in_for "$source" libnvidia-ml.so.1 "nvml[A-Z]" &&
+	stand_in_for "$source" libcudart.so.13 "cuda[A-Z]" &&
+	cc "$source" nvidia/* -o nvml &&
+	expect_pass COCL_ARCH=8.6 cocl-run ./nvml agree 2>err &&
+	test_must_be_empty err &&
+	cocl-patch nvml -o nvml.cl &&
+	expect_pass ./nvml.cl agree
+'
+
+test_expect_success 'it ignores CUDA_VISIBLE_DEVICES, and children that are forked later can use CUDA' '
+	expect_pass CUDA_VISIBLE_DEVICES= cocl-run ./nvml hand-out 2>err &&
+	test_must_be_empty err
+'
+
+test_expect_success 'bad arguments are refused, and of what it lacks only a change is named' '
+	expect_pass ./nvml.cl refuse 2>err &&
+	test "$(cat err)" = "cocl: nvmlDeviceSetComputeMode is not supported"
+'
+
+test_expect_success 'with no device it does not start, and prints nothing' '
+	expect_pass COCL_DEVICE=absent ./nvml.cl none 2>err &&
+	test_must_be_empty err
+'
+
+test_done
