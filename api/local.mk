@@ -1,5 +1,8 @@
 noinst_LTLIBRARIES += api/libapi.la
 api_libapi_la_SOURCES = \
+	api/compilers.c \
+	api/compilers.def \
+	api/compilers.h \
 	api/cuda-types.h \
 	api/cudart-errors.def \
 	api/cudart.def \

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/compilers.h"
 #include "deploy/deploy.h"
 #include "deploy/search-path.h"
 #include "deploy/staging.h"
@@ -172,6 +173,13 @@ static const char *find_ours(struct bundle_job *job, const char *soname)
 	return copy;
 }
 
+static bool add_ptxas_module(struct bundle_job *job)
+{
+	struct need module = { .name = API_PTXAS_MODULE, .path = find_ours(job, API_PTXAS_MODULE) };
+
+	return module.path && add_library(job, &module, false);
+}
+
 static bool add_ours(struct bundle_job *job)
 {
 	for (size_t family = 0; family < API_FAMILY_COUNT; family++) {
@@ -185,7 +193,7 @@ static bool add_ours(struct bundle_job *job)
 		    !add_needs(job, ours.path, false))
 			return false;
 	}
-	return true;
+	return !job->families[API_DRIVER] || add_ptxas_module(job);
 }
 
 static bool add_program(struct bundle_job *job, const char *input)

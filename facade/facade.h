@@ -27,4 +27,10 @@ struct facade {
 /* False if memory ran out. */
 bool facade_write(const struct facade *facade, struct buffer *file);
 
+/*
+ * For one of NVIDIA's compilers, whose path is ORIGINAL: a facade that needs that file, and has
+ * only those of its exports that we wrap. With none of those, it writes nothing.
+ */
+bool facade_write_wrapper(const struct facade *facade, const char *original, struct buffer *output);
+
 #endif

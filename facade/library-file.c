@@ -32,6 +32,7 @@ struct writer {
 	struct buffer strings;
 	struct buffer tags;
 	uint32_t *names; /* where each jump's is among the strings */
+	uint32_t text;
 	uint64_t slots;
 	uint64_t code;
 	uint64_t strings_address;
@@ -175,6 +176,8 @@ static void write_strings(struct writer *writer)
 	FOR_EACH (needed, &library->needed)
 		add_tag(writer, DT_NEEDED, add_string(writer, needed));
 	add_tag(writer, DT_SONAME, add_string(writer, library->soname));
+	if (library->text)
+		writer->text = add_string(writer, library->text);
 	/* Unlike DT_RUNPATH, this comes before LD_LIBRARY_PATH. */
 	if (library->search_path)
 		add_tag(writer, DT_RPATH, add_string(writer, library->search_path));
@@ -209,6 +212,9 @@ static void put_jump(struct writer *writer, uint32_t index)
 					  writer->strings_address + writer->names[index], true);
 	if (jump->kind == JUMP_WITH_NUMBER) /* mov $number, %edi */
 		address = put_instruction(writer, address, "\xbf", jump->number, false);
+	if (jump->kind == JUMP_WITH_TEXT) /* lea text(%rip), %r9 */
+		address = put_instruction(writer, address, "\x4c\x8d\x0d",
+					  writer->strings_address + writer->text, true);
 	/* jmp *slot(%rip) */
 	put_instruction(writer, address, "\xff\x25", writer->slots + index * sizeof(uint64_t),
 			true);

@@ -9,6 +9,7 @@ enum jump_kind {
 	JUMP_PLAIN,
 	JUMP_WITH_NAME,	  /* the function's own name takes the place of the first argument */
 	JUMP_WITH_NUMBER, /* the number does */
+	JUMP_WITH_TEXT,	  /* the library's text is the sixth argument */
 };
 
 struct jump {
@@ -24,6 +25,7 @@ struct library_file {
 	const char *version;	    /* of its own symbols */
 	const char *target_version; /* which the first library that it needs defines */
 	const char *search_path;    /* or NULL */
+	const char *text;	    /* or NULL */
 	LIST(const char *) needed;
 	LIST(struct jump) jumps; /* at least one */
 };

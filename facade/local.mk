@@ -4,4 +4,5 @@ facade_libfacade_la_SOURCES = \
 	facade/facade.c \
 	facade/facade.h \
 	facade/library-file.c \
-	facade/library-file.h
+	facade/library-file.h \
+	facade/wrapper.c

@@ -2,6 +2,8 @@
 #ifndef COCL_LIBFATBIN_FATBIN_FORMAT_H
 #define COCL_LIBFATBIN_FATBIN_FORMAT_H
 
+#include "libfatbin/fatbin.h"
+
 enum {
 	CONTAINER_VERSION = 1,
 	CONTAINER_HEADER_SIZE = 16,
@@ -17,5 +19,8 @@ enum entry_flag {
 	ENTRY_ZSTD = 0x8000,
 	ENTRY_LTO_ENCODING = 0x10000,
 };
+
+/* How well its PTX would suit the translator. Lower is better. */
+uint64_t fatbin_entry_rank(const struct fatbin_entry *entry);
 
 #endif

@@ -147,8 +147,8 @@ enum fatbin_status fatbin_next_entry(const struct fatbin_container *container, u
 	return status;
 }
 
-/* Lower is better. Each field decides only when those in the bits above it are equal. */
-static uint64_t ptx_rank(const struct fatbin_entry *entry)
+/* Each field decides only when those in the bits above it are equal. */
+uint64_t fatbin_entry_rank(const struct fatbin_entry *entry)
 {
 	uint64_t unreadable = entry->compression == FATBIN_OPAQUE;
 	uint64_t specific = (entry->flags & (FATBIN_FLAG_SPECIFIC | FATBIN_FLAG_FAMILY)) != 0;
@@ -170,7 +170,7 @@ enum fatbin_status fatbin_best_ptx(const struct fatbin_container *container,
 	while ((status = fatbin_next_entry(container, &offset, &candidate)) == FATBIN_OK) {
 		if (candidate.kind != FATBIN_PTX)
 			continue;
-		if (!found || ptx_rank(&candidate) < ptx_rank(entry))
+		if (!found || fatbin_entry_rank(&candidate) < fatbin_entry_rank(entry))
 			*entry = candidate;
 		found = true;
 	}

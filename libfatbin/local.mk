@@ -1,3 +1,11 @@
+# This is loaded into ptxas, and needs nothing but libc. Link lib/libbase.la after it.
+noinst_LTLIBRARIES += libfatbin/libcarried-ptx.la
+libfatbin_libcarried_ptx_la_SOURCES = \
+	libfatbin/carried-ptx.c \
+	libfatbin/carried-ptx.h \
+	libfatbin/sections.c \
+	libfatbin/sections.h
+
 # libcocl links this, so it needs nothing but libc, zstd and LZ4. Link lib/libbase.la after it.
 noinst_LTLIBRARIES += libfatbin/libfatbin-core.la
 libfatbin_libfatbin_core_la_SOURCES = \
@@ -5,6 +13,8 @@ libfatbin_libfatbin_core_la_SOURCES = \
 	libfatbin/bundle-read.c \
 	libfatbin/bundle-write.c \
 	libfatbin/bundle.h \
+	libfatbin/container-ptx.c \
+	libfatbin/container-ptx.h \
 	libfatbin/expansion.h \
 	libfatbin/fatbin-format.h \
 	libfatbin/fatbin-pack.c \
@@ -13,7 +23,7 @@ libfatbin_libfatbin_core_la_SOURCES = \
 	libfatbin/hash.c \
 	libfatbin/hash.h
 libfatbin_libfatbin_core_la_CFLAGS = $(AM_CFLAGS) $(LZ4_CFLAGS) $(XXHASH_CFLAGS) $(ZSTD_CFLAGS)
-libfatbin_libfatbin_core_la_LIBADD = $(LZ4_LIBS) $(ZSTD_LIBS)
+libfatbin_libfatbin_core_la_LIBADD = libfatbin/libcarried-ptx.la $(LZ4_LIBS) $(ZSTD_LIBS)
 
 # What only commands need. Link libfatbin/libfatbin-core.la after it.
 noinst_LTLIBRARIES += libfatbin/libfatbin-files.la

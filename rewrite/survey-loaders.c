@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "api/compilers.h"
 #include "lib/scan.h"
 #include "lib/text.h"
 #include "rewrite/survey.h"
@@ -50,7 +51,7 @@ static bool is_needed(const struct survey *survey, const struct api_library *lib
 	return false;
 }
 
-/* Returns whether the file names any library that we replace. */
+/* Returns whether the file names any library that we replace or wrap. */
 static bool read_names(struct survey *survey, const struct mapped_file *file)
 {
 	const uint8_t *end = file->data + file->size;
@@ -67,7 +68,8 @@ static bool read_names(struct survey *survey, const struct mapped_file *file)
 		}
 		if (library && library_is_compiler(library))
 			survey->names_compiler = true;
-		else if (library && library->treatment == API_REPLACED)
+		if (library &&
+		    (library->treatment == API_REPLACED || api_library_is_wrapped(library)))
 			names_replaced = true;
 		if (library && library_is_vital(library) && !is_needed(survey, library) &&
 		    !survey->out_of_reach)
@@ -96,6 +98,23 @@ static void add_loader(struct survey *survey, const struct api_function *ours, s
 		 (struct cuda_function){ .name = ours->name, .api = ours, .import = import });
 }
 
+static void find_wrapped(struct survey *survey, const struct tables *tables)
+{
+	for (size_t index = 1; index < tables_symbol_count(tables); index++) {
+		const Elf64_Sym *symbol = tables_symbol(tables, index);
+		const char *name = tables_string(tables, symbol->st_name);
+		const struct api_wrapper *wrapper =
+			symbol->st_shndx == SHN_UNDEF ? api_find_wrapper(name) : NULL;
+
+		if (wrapper)
+			LIST_ADD(NULL, &survey->functions,
+				 (struct cuda_function){ .name = name,
+							 .api = &wrapper->import,
+							 .import = index,
+							 .used = true });
+	}
+}
+
 void survey_loaders(struct survey *survey, const struct image *image, const struct tables *tables)
 {
 	const struct mapped_file *file = &image->file;
@@ -112,4 +131,5 @@ void survey_loaders(struct survey *survey, const struct image *image, const stru
 		if (is_import_of(tables, index, &our_offload_register) &&
 		    scan_holds(file->data, file->size, ".address_size"))
 			add_loader(survey, &our_offload_register, index);
+	find_wrapped(survey, tables);
 }

@@ -65,7 +65,10 @@ void survey_refuse(struct survey *survey, struct image *image, const char *name,
 
 /* The steps of survey_take. */
 void survey_imports(struct survey *survey, const struct tables *tables);
-/* If the file may load one of the libraries that we replace, the import that does so is ours. */
+/*
+ * If the file may load one of the libraries that we replace or wrap, the import that does so is
+ * ours. So are those that we wrap.
+ */
 void survey_loaders(struct survey *survey, const struct image *image, const struct tables *tables);
 bool survey_static_cudart(struct survey *survey, const struct image *image,
 			  const struct tables *tables, struct error *error);

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/compilers.h"
 #include "api/releases.h"
 #include "facade/facade.h"
 #include "run/ask.h"
@@ -105,8 +106,9 @@ static const char *choose_file(const char *path, unsigned int stage)
 {
 	const struct api_library *library = api_library_of_file(path);
 
-	if (!library || library->treatment == API_KEPT || !strchr(path, '/') ||
-	    strstr(path, FACADE_BYPASS))
+	if (!library || !strchr(path, '/') || strstr(path, FACADE_BYPASS))
+		return path;
+	if (library->treatment == API_KEPT && !api_library_is_wrapped(library))
 		return path;
 	if (is_loadable(path))
 		return offer_facade(library, path, true);

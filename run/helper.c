@@ -93,7 +93,12 @@ static bool make_facade(const char *name, const char *folder, const char *toolki
 		if (!copy_face(&facade, &input))
 			return true;
 	}
-	if (facade.exports.failed || !facade_write(&facade, &file))
+
+	bool is_written = facade.library->treatment == API_KEPT
+				  ? facade_write_wrapper(&facade, name, &file)
+				  : facade_write(&facade, &file);
+
+	if (facade.exports.failed || !is_written)
 		return error_set(error, name, ENOMEM, "cannot stand in for it");
 	return write_output(file.data, file.size, error);
 }

@@ -1,13 +1,25 @@
-# These two are built beside libcocl, as they are installed beside the links to it.
+# These are built beside libcocl, as they are installed beside the links to it.
 pkglib_LTLIBRARIES += runtime/cocl-audit.la
 runtime_cocl_audit_la_SOURCES = \
 	run/ask.c \
 	run/ask.h \
 	run/audit.c \
+	run/ptxas.c \
 	run/static-cudart.c \
 	run/static-cudart.h
 runtime_cocl_audit_la_LDFLAGS = -module -avoid-version -Wl,-z,now
-runtime_cocl_audit_la_LIBADD = facade/libfacade.la api/libapi.la lib/libbase.la
+runtime_cocl_audit_la_LIBADD = \
+	facade/libfacade.la \
+	libfatbin/libcarried-ptx.la \
+	api/libapi.la \
+	lib/libbase.la
+
+pkglib_LTLIBRARIES += runtime/cocl-ptxas.la
+runtime_cocl_ptxas_la_SOURCES = \
+	run/ptxas-module.c \
+	run/ptxas.c
+runtime_cocl_ptxas_la_LDFLAGS = $(runtime_cocl_audit_la_LDFLAGS)
+runtime_cocl_ptxas_la_LIBADD = libfatbin/libcarried-ptx.la lib/libbase.la
 
 helperdir = $(pkglibdir)
 helper_PROGRAMS = runtime/cocl-run-helper

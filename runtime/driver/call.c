@@ -2,6 +2,7 @@
 
 #include "runtime/base/log.h"
 #include "runtime/device/device.h"
+#include "runtime/driver/children.h"
 #include "runtime/driver/context-stack.h"
 #include "runtime/module/version.h"
 #include "runtime/submit/lifetime.h"
@@ -57,6 +58,7 @@ static cudaError_t initialise(unsigned int flags)
 {
 	int count;
 
+	children_watch_ptxas();
 	if (flags)
 		return cudaErrorInvalidValue;
 	TRY(device_count(&count));

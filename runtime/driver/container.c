@@ -1,13 +1,14 @@
 /* From whatever a program gives as a module to a fatbinary container of our own. */
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/file.h"
-#include "libfatbin/fatbin.h"
+#include "lib/list.h"
+#include "libfatbin/container-ptx.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/container.h"
-#include "runtime/driver/module.h"
+#include "runtime/driver/link-input.h"
+#include "translate/link.h"
 
 enum {
 	PTX_ARCHITECTURE = 80 /* only a label: the translator reads .target */
@@ -23,12 +24,6 @@ static cudaError_t refuse(cudaError_t status, struct error *error, const char *c
 {
 	error_set(error, NULL, 0, "cannot load a module: %s", cause);
 	return status;
-}
-
-/* Text may end at once, so read no further than the first difference. */
-static bool starts_with(const void *image, size_t size, uint32_t magic)
-{
-	return size >= sizeof magic && strncmp(image, (const char *)&magic, sizeof magic) == 0;
 }
 
 static cudaError_t copy_container(const void *image, size_t size, void **copy, size_t *copy_size,
@@ -48,29 +43,64 @@ static cudaError_t copy_container(const void *image, size_t size, void **copy, s
 	return cudaSuccess;
 }
 
-cudaError_t container_from_image(const void *image, size_t size, void **container,
-				 size_t *container_size, struct error *error)
+static cudaError_t pack(const struct module_source *source, const char *name, void **container,
+			size_t *container_size, struct error *error)
 {
-	struct fatbin_ptx ptx = { .text = image, .architecture = PTX_ARCHITECTURE };
-	enum fatbin_status status;
+	struct fatbin_ptx ptx = { .architecture = PTX_ARCHITECTURE };
+	char *text;
 
-	if (!image)
-		return refuse(cudaErrorInvalidValue, error, "its address is null");
-	if (size == SIZE_MAX && starts_with(image, size, FATBIN_WRAPPER_MAGIC))
-		image = ((const struct wrapper *)image)->container;
-	if (starts_with(image, size, FATBIN_CONTAINER_MAGIC))
-		return copy_container(image, size, container, container_size, error);
-	if (size >= SELFMAG && strncmp(image, ELFMAG, SELFMAG) == 0)
-		return refuse(
-			cudaErrorNoKernelImageForDevice, error,
-			"it is a cubin, which has no PTX, only machine code for NVIDIA's GPUs");
-	ptx.size = size == SIZE_MAX ? strlen(image) : strnlen(image, size);
-	if (!memmem(image, ptx.size, ".version", strlen(".version")))
-		return refuse(DRIVER_INVALID_IMAGE, error, "it is neither PTX nor a fatbinary");
-	status = fatbin_pack(&ptx, 1, container, container_size);
+	if (module_source_read(source, name, &text, &ptx.size, error) != SOURCE_READ)
+		return DRIVER_INVALID_PTX;
+	ptx.text = text;
+
+	enum fatbin_status status = fatbin_pack(&ptx, 1, container, container_size);
+
+	free(text);
 	if (status != FATBIN_OK)
 		return refuse(cudaErrorMemoryAllocation, error, fatbin_status_text(status));
 	return cudaSuccess;
+}
+
+cudaError_t container_from_texts(const struct buffer *texts, const char *name, void **container,
+				 size_t *container_size, struct error *error)
+{
+	struct reader reader = reader_over(texts->data, texts->size);
+	LIST(struct fatbin_entry) parts = { 0 };
+	cudaError_t status;
+	const char *text;
+
+	while ((text = texts_next(&reader)))
+		LIST_ADD(NULL, &parts, entry_of_text(text));
+	if (parts.failed)
+		status = refuse(cudaErrorMemoryAllocation, error, "out of memory");
+	else if (!parts.count)
+		status = refuse(DRIVER_INVALID_IMAGE, error, "it has no device code");
+	else
+		status = pack(&(struct module_source){ parts.items, parts.count }, name, container,
+			      container_size, error);
+	LIST_RELEASE(&parts);
+	return status;
+}
+
+cudaError_t container_from_image(const void *image, size_t size, void **container,
+				 size_t *container_size, struct error *error)
+{
+	struct link_inputs inputs = { 0 };
+
+	if (image && size == SIZE_MAX && image_starts_with(image, size, FATBIN_WRAPPER_MAGIC))
+		image = ((const struct wrapper *)image)->container;
+	if (image && image_starts_with(image, size, FATBIN_CONTAINER_MAGIC))
+		return copy_container(image, size, container, container_size, error);
+
+	cudaError_t status = link_inputs_add(&inputs, image, size, error);
+
+	if (status == cudaSuccess)
+		status = container_from_texts(&inputs.texts, "a linked cubin", container,
+					      container_size, error);
+	else
+		refuse(status, error, error->text);
+	buffer_release(&inputs.texts);
+	return status;
 }
 
 cudaError_t container_from_file(const char *path, void **container, size_t *container_size,

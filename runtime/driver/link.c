@@ -1,14 +1,13 @@
 /* The linker. It joins PTX, and what it gives as a cubin is a container, which we can load. */
-#include <errno.h>
 #include <stdlib.h>
 
-#include "lib/list.h"
+#include "lib/file.h"
 #include "runtime/base/handle.h"
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/container.h"
+#include "runtime/driver/link-input.h"
 #include "runtime/driver/module.h"
-#include "translate/link.h"
 
 enum {
 	INPUT_KIND_COUNT = 6
@@ -16,9 +15,8 @@ enum {
 
 struct link {
 	struct handle handle;
-	struct jit_options options;	 /* the program keeps their arrays */
-	LIST(void *) inputs;		 /* containers */
-	LIST(struct fatbin_entry) parts; /* the PTX of each */
+	struct jit_options options; /* the program keeps their arrays */
+	struct link_inputs inputs;
 	void *output;
 };
 
@@ -51,21 +49,27 @@ static cudaError_t report(const struct link *link, cudaError_t status, const str
 	return status;
 }
 
-/* The link takes the container. */
-static cudaError_t add_container(struct link *link, void *input, size_t size, struct error *error)
+static cudaError_t add_image(struct link *link, const char *path, const void *image, size_t size,
+			     struct error *error)
 {
-	struct fatbin_entry part;
+	cudaError_t status = link_inputs_add(&link->inputs, image, size, error);
 
-	if (!LIST_ADD(NULL, &link->inputs, input)) {
-		free(input);
-	} else if (fatbin_best_ptx(&(struct fatbin_container){ input, size }, &part) == FATBIN_OK) {
-		LIST_ADD(NULL, &link->parts, part);
-	} else {
-		error_set(error, NULL, 0, "cannot link a fatbinary that has no PTX");
-		return cudaErrorNoKernelImageForDevice;
-	}
-	error_set(error, NULL, ENOMEM, "cannot link");
-	return link->inputs.failed || link->parts.failed ? cudaErrorMemoryAllocation : cudaSuccess;
+	if (status != cudaSuccess)
+		error_set(error, path, 0, "cannot link an input: %s", error->text);
+	return status;
+}
+
+static cudaError_t add_file(struct link *link, const char *path, struct error *error)
+{
+	struct mapped_file file;
+
+	if (!file_map(&file, path, error))
+		return DRIVER_FILE_NOT_FOUND;
+
+	cudaError_t status = add_image(link, path, file.data, file.size, error);
+
+	file_unmap(&file);
+	return status;
 }
 
 /* Add the file PATH or, if that is null, IMAGE. Its bytes say what kind it is. */
@@ -74,40 +78,26 @@ static cudaError_t add(struct link *link, unsigned int kind, const char *path, c
 {
 	struct error error;
 	cudaError_t status;
-	void *input;
 
 	TRY(check(link));
 	if (kind >= INPUT_KIND_COUNT || (!path && !size) || !jit_options_are_whole(&options))
 		return cudaErrorInvalidValue;
-	status = path ? container_from_file(path, &input, &size, &error)
-		      : container_from_image(image, size, &input, &size, &error);
-	if (status == cudaSuccess)
-		status = add_container(link, input, size, &error);
+	status = path ? add_file(link, path, &error) : add_image(link, NULL, image, size, &error);
 	return report(link, status, &error);
-}
-
-static cudaError_t join(struct link *link, size_t *size, struct error *error)
-{
-	const struct module_source source = { link->parts.items, link->parts.count };
-	cudaError_t status;
-	char *text;
-
-	if (module_source_read(&source, "cuLinkComplete", &text, size, error) != SOURCE_READ)
-		return DRIVER_INVALID_PTX;
-	status = container_from_image(text, *size, &link->output, size, error);
-	free(text);
-	return status;
 }
 
 static cudaError_t complete(struct link *link, void **image, size_t *image_size)
 {
 	struct error error;
+	cudaError_t status;
 	size_t size;
 
 	TRY(check(link));
-	if (!link->parts.count || link->output || !image)
+	if (!link->inputs.texts.size || link->output || !image)
 		return cudaErrorInvalidValue;
-	TRY(report(link, join(link, &size, &error), &error));
+	status = container_from_texts(&link->inputs.texts, "cuLinkComplete", &link->output, &size,
+				      &error);
+	TRY(report(link, status, &error));
 	if (image_size)
 		*image_size = size;
 	*image = link->output;
@@ -118,10 +108,7 @@ static cudaError_t destroy(struct link *link)
 {
 	TRY(check(link));
 	handle_remove(HANDLE_LINK, &link->handle);
-	FOR_EACH (input, &link->inputs)
-		free(input);
-	LIST_RELEASE(&link->inputs);
-	LIST_RELEASE(&link->parts);
+	buffer_release(&link->inputs.texts);
 	free(link->output);
 	free(link);
 	return cudaSuccess;

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "lib/list.h"
+#include "libfatbin/container-ptx.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/opencl/loaded.h"
@@ -44,47 +46,65 @@ uint32_t image_toolkit_version(const void *address)
 	return bundle.facts.toolkit_version;
 }
 
+struct parts {
+	LIST_OF(struct fatbin_entry);
+};
+
+static enum fatbin_status add_carried_parts(struct arena *arena, struct parts *parts,
+					    const struct fatbin_container *container)
+{
+	struct buffer carried = { 0 };
+	enum fatbin_status status = container_add_carried_ptx(container, &carried);
+	size_t size = carried.size;
+
+	if (status != FATBIN_OK) {
+		buffer_release(&carried);
+		return status;
+	}
+
+	struct reader texts = reader_over(buffer_keep(&carried, arena), size);
+	const char *text;
+
+	if (!texts.data)
+		return FATBIN_NO_MEMORY;
+	while ((text = texts_next(&texts)))
+		LIST_ADD(arena, parts, entry_of_text(text));
+	return FATBIN_OK;
+}
+
 /* Returns FATBIN_END if the container has no PTX. */
-static enum fatbin_status add_part(struct module_source *source, struct fatbin_entry *parts,
-				   const void *data)
+static enum fatbin_status add_parts(struct arena *arena, struct parts *parts, const void *data,
+				    bool looks_in_cubins)
 {
 	struct fatbin_container container;
+	struct fatbin_entry entry;
 	uint64_t offset = 0;
 	enum fatbin_status status = FATBIN_NOT_FATBIN;
 
 	if (data)
 		status = fatbin_next_container(data, UINT64_MAX, &offset, &container);
+	if (status != FATBIN_OK)
+		return status;
+	status = fatbin_best_ptx(&container, &entry);
 	if (status == FATBIN_OK)
-		status = fatbin_best_ptx(&container, &parts[source->part_count]);
-	if (status == FATBIN_OK)
-		source->part_count++;
-	return status;
+		LIST_ADD(arena, parts, entry);
+	else if (status == FATBIN_END && looks_in_cubins)
+		status = add_carried_parts(arena, parts, &container);
+	return parts->failed ? FATBIN_NO_MEMORY : status;
 }
 
 /* A device link keeps no PTX of its own, except after link-time optimisation. */
 static enum fatbin_status find_parts(struct image *image)
 {
-	size_t count = 0;
+	const void *const *member = image->linked_containers;
+	struct parts parts = { 0 };
+	enum fatbin_status status = add_parts(&image->arena, &parts, image->container, !member);
 
-	while (image->linked_containers && image->linked_containers[count])
-		count++;
-
-	struct fatbin_entry *parts = arena_allocate(&image->arena, count + 1, sizeof *parts);
-
-	if (!parts)
-		return FATBIN_NO_MEMORY;
-	image->source = (struct module_source){ .parts = parts };
-
-	enum fatbin_status status = add_part(&image->source, parts, image->container);
-
-	if (status != FATBIN_END)
-		return status;
-	for (size_t i = 0; i < count; i++) {
-		status = add_part(&image->source, parts, image->linked_containers[i]);
-		if (status != FATBIN_OK && status != FATBIN_END)
-			return status;
-	}
-	return image->source.part_count ? FATBIN_OK : FATBIN_END;
+	if (status == FATBIN_END)
+		for (; member && *member && (status == FATBIN_OK || status == FATBIN_END); member++)
+			status = add_parts(&image->arena, &parts, *member, true);
+	image->source = (struct module_source){ parts.items, parts.count };
+	return status == FATBIN_END && parts.count ? FATBIN_OK : status;
 }
 
 static bool find_source(struct image *image, struct error *error)

@@ -105,19 +105,24 @@ static bool store(const struct library *library, uintptr_t slot, uintptr_t value
 	return !is_protected || mprotect(page, 1, PROT_READ) == 0;
 }
 
-static void rebind(struct rebinding *rebinding, const struct library *library,
-		   const Elf64_Rela *relocation)
+/* NULL if the relocation binds no function. */
+static const char *imported_name(const struct library *library, const Elf64_Rela *relocation)
 {
 	const Elf64_Sym *symbols = table_of(library, DT_SYMTAB);
 	const char *names = table_of(library, DT_STRTAB);
 	uint32_t type = ELF64_R_TYPE(relocation->r_info);
 
 	if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64)
-		return;
+		return NULL;
+	return names + symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+}
 
-	const char *name = names + symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+static void rebind(struct rebinding *rebinding, const struct library *library,
+		   const Elf64_Rela *relocation)
+{
+	const char *name = imported_name(library, relocation);
 
-	for (size_t i = 0; i < rebinding->count; i++) {
+	for (size_t i = 0; name && i < rebinding->count; i++) {
 		if (strcmp(name, rebinding->imports[i].name) != 0)
 			continue;
 		if (store(library, library->base + relocation->r_offset,
@@ -145,6 +150,28 @@ bool loaded_rebind(const void *address, const struct import *imports, size_t cou
 	rebind_table(&rebinding, &library, DT_JMPREL, DT_PLTRELSZ);
 	rebind_table(&rebinding, &library, DT_RELA, DT_RELASZ);
 	return rebinding.changed && !rebinding.failed;
+}
+
+static bool table_imports(const struct library *library, int table_tag, int size_tag,
+			  const char *prefix)
+{
+	const Elf64_Rela *table = table_of(library, table_tag);
+
+	for (size_t i = 0; i < value_of(library, size_tag) / sizeof *table; i++) {
+		const char *name = imported_name(library, &table[i]);
+
+		if (name && strncmp(name, prefix, strlen(prefix)) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool loaded_imports(const void *address, const char *prefix)
+{
+	struct library library = find_library(address);
+
+	return table_imports(&library, DT_JMPREL, DT_PLTRELSZ, prefix) ||
+	       table_imports(&library, DT_RELA, DT_RELASZ, prefix);
 }
 
 void loaded_cancel_destructors(const void *address)

@@ -17,8 +17,11 @@ struct dl_phdr_info loaded_find(const void *address);
 /* Bind those imports to those functions. False if it has none of them, or one cannot be changed. */
 bool loaded_rebind(const void *address, const struct import *imports, size_t count);
 
+/* Whether it imports a function whose name starts so. */
+bool loaded_imports(const void *address, const char *prefix);
+
 /*
- * Define NAME as dlopen of the path that SUBSTITUTE(path, caller) gives. dlopen takes the search
+ * Define NAME as dlopen of the path that SUBSTITUTE(path, caller, flags) gives. dlopen takes the search
  * path and $ORIGIN from its return address, so it must be reached by a jump, which C cannot
  * promise.
  */
@@ -29,6 +32,7 @@ bool loaded_rebind(const void *address, const struct import *imports, size_t cou
 		".type " #name ", @function\n" #name ":\n" \
 		"	endbr64\n"                               \
 		"	push %rsi\n"                             \
+		"	mov %esi, %edx\n"                        \
 		"	mov 8(%rsp), %rsi\n"                     \
 		"	call " #substitute "\n"            \
 		"	pop %rsi\n"                              \
