@@ -136,7 +136,10 @@ static cudaError_t load(struct module **result, const char *path, const void *im
 	if (status == cudaSuccess)
 		status = open_container(loaded, &error);
 	jit_options_report(&options, error.text);
-	if (error.text[0])
+	/* Programs try their cache so. */
+	if (status == DRIVER_FILE_NOT_FOUND)
+		log_trace(LOG_API, "%s", error.text);
+	else if (error.text[0])
 		log_problem("%s", error.text);
 	if (status == cudaSuccess)
 		*result = loaded->module;

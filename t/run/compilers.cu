@@ -4,7 +4,7 @@
 //   nvrtc OUTPUT SOURCE OPTION...       write the cubin, or else the LTO IR
 //   jit-link OUTPUT (OPTION|INPUT)...   write nvJitLink's cubin
 //   link OUTPUT INPUT...                write what cuLinkComplete gives
-//   opened SOURCE LIBRARY...            compile with each copy of NVRTC, by dlopen, and run
+//   opened SOURCE LIBRARY...            compile with each copy of NVRTC, opened or linked, and run
 //   run FILE [COMMAND]                  start the command, then load the file in each way and run it
 #include <cuda.h>
 #include <dlfcn.h>
@@ -150,6 +150,8 @@ static void compile_with_each(const char *source, const words &paths)
 		run_image(fetch(program, FROM(library, nvrtcGetCUBINSize),
 				FROM(library, nvrtcGetCUBIN)));
 	}
+	compile("imported.cubin", source, { option });
+	run_image(read_file("imported.cubin"));
 }
 
 // The first input is given by name, and the others as bytes.

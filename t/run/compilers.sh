@@ -59,6 +59,12 @@ test_expect_success COMPILERS 'a cubin that was made without cocl is refused, wi
 	grep "bare.cubin: .*has no PTX.*cache" err
 '
 
+test_expect_success COMPILERS 'a look in a cache that lacks the file prints nothing' '
+	test_expect_code 1 cocl-run ./client run absent.cubin >out 2>err &&
+	grep "gave 301" out &&
+	test_must_be_empty err
+'
+
 test_expect_success COMPILERS 'nvJitLink links cubins and PTX' '
 	client nvrtc main.cubin main.cu -arch=sm_80 -rdc=true &&
 	client nvrtc part.cubin part.cu -arch=sm_80 -rdc=true &&
