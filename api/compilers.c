@@ -5,8 +5,8 @@
 #include "lib/macros.h"
 
 static const struct api_wrapper wrappers[] = {
-#define WRAPPED(library, function)  \
-	{ library,                  \
+#define WRAPPED(library, function) \
+	{ library,                 \
 	  "coclFacade_" #function, \
 	  { .name = #function, .symbol = "coclImport_" #function, .family = API_DRIVER } },
 #include "api/compilers.def"

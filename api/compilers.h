@@ -10,7 +10,7 @@
 
 struct api_wrapper {
 	const char *link_name;
-	const char *facade_symbol; /* its sixth argument is the path of the library to call */
+	const char *facade_symbol;  /* its sixth argument is the path of the library to call */
 	struct api_function import; /* what a patched file calls */
 };
 

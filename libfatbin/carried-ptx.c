@@ -111,8 +111,9 @@ bool cubin_carry_ptx(const void *cubin, size_t size, const struct buffer *texts,
 		reader_slice(&sections.file, header.e_shoff, sections.count * sizeof(Elf64_Shdr));
 	struct reader segment_table =
 		reader_slice(&sections.file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+	bool index_is_taken = sections_find(&sections, section_name) == sections.names_index;
 
-	if (section_table.failed || segment_table.failed)
+	if (section_table.failed || segment_table.failed || index_is_taken)
 		return false;
 	buffer_add(output, cubin, size);
 	header.e_shoff = add_sections(&sections, &section_table, texts, output, &count);

@@ -67,7 +67,8 @@ struct fatbin_entry entry_of_text(const char *text)
 {
 	size_t size = strlen(text);
 
-	return (struct fatbin_entry){
-		.kind = FATBIN_PTX, .stored = (const uint8_t *)text, .stored_size = size, .size = size
-	};
+	return (struct fatbin_entry){ .kind = FATBIN_PTX,
+				      .stored = (const uint8_t *)text,
+				      .stored_size = size,
+				      .size = size };
 }

@@ -32,7 +32,9 @@ struct reader sections_contents(const struct sections *sections, uint32_t index)
 
 bool sections_open(struct sections *sections, const void *data, uint64_t size)
 {
-	static const char start[] = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, 0 };
+	static const char start[] = {
+		ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, 0
+	};
 	const Elf64_Ehdr *header = &sections->header;
 
 	*sections = (struct sections){ .file = reader_over(data, size) };
@@ -48,7 +50,7 @@ bool sections_open(struct sections *sections, const void *data, uint64_t size)
 	sections->count = header->e_shnum ?: (uint32_t)first.sh_size;
 	sections->names_index =
 		header->e_shstrndx == SHN_XINDEX ? first.sh_link : header->e_shstrndx;
-	if (sections->names_index >= sections->count ||
+	if (!sections->names_index || sections->names_index >= sections->count ||
 	    stored_header(sections, sections->count - 1).failed)
 		return false;
 	sections->names = sections_contents(sections, sections->names_index);

@@ -53,7 +53,8 @@ static char *read_file(struct command *command, const char *path)
 	struct error ignored;
 	struct stat status;
 
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !file_map(&file, path, &ignored))
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    !file_map(&file, path, &ignored))
 		return NULL;
 
 	char *text = arena_copy(&command->arena, file.data, file.size);

@@ -78,8 +78,8 @@ static void note_exports(struct facade *facade, struct arena *arena, void *handl
 		for (int release = 120; release < API_NEWEST_TOOLKIT / 100 + 20; release++) {
 			char name[NAME_MAX];
 
-			snprintf(name, sizeof name, "__%s_%d_%d", wrapper->import.name, release / 10,
-				 release % 10);
+			snprintf(name, sizeof name, "__%s_%d_%d", wrapper->import.name,
+				 release / 10, release % 10);
 			note_export(facade, arena, handle, name);
 		}
 	}

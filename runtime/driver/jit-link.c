@@ -36,9 +36,9 @@ struct jit_link {
 };
 
 /* Call NVIDIA's function, whose parameters have the types of these arguments. */
-#define CALL(library, name, types, ...)                                  \
-	({                                                               \
-		int(*function) types = original_function(library, name); \
+#define CALL(library, name, types, ...)                                     \
+	({                                                                  \
+		int(*function) types = original_function(library, name);    \
 		function ? function(__VA_ARGS__) : JIT_LINK_INTERNAL_ERROR; \
 	})
 
@@ -182,7 +182,8 @@ static int link_lto_inputs(const char *library, const struct jit_link *link, voi
 			   struct buffer *ptx)
 {
 	FOR_EACH (input, &link->lto_inputs) {
-		int status = their_add(library, second, input.kind, input.data, input.size, "LTO IR");
+		int status =
+			their_add(library, second, input.kind, input.data, input.size, "LTO IR");
 
 		if (status)
 			return status;
@@ -228,7 +229,8 @@ static int make_cubin(const char *library, struct jit_link *link, void *handle)
 		log_problem("nvJitLink's cubin will have no PTX: %s", link->problem.text);
 		buffer_release(&link->inputs.texts);
 	}
-	if (!status && !cubin_carry_ptx(theirs.data, theirs.size, &link->inputs.texts, &link->cubin))
+	if (!status &&
+	    !cubin_carry_ptx(theirs.data, theirs.size, &link->inputs.texts, &link->cubin))
 		buffer_add(&link->cubin, theirs.data, theirs.size);
 	buffer_release(&theirs);
 	return status;

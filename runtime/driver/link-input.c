@@ -59,6 +59,9 @@ static cudaError_t add_object(struct link_inputs *inputs, const struct sections 
 	uint32_t index = sections_find(object, "__nv_relfatbin");
 	struct reader section = sections_contents(object, index);
 
+	if (object->header.e_type != ET_REL)
+		return refuse(cudaErrorNoKernelImageForDevice, error,
+			      "it is a program or a shared library, which gives no PTX to a link");
 	if (index && section.failed)
 		return refuse(DRIVER_INVALID_IMAGE, error, "it is a damaged ELF file");
 	for (uint64_t offset = 0; index && offset < section.size;)

@@ -42,8 +42,9 @@ void *original_function(const char *path, const char *name)
 	if (handle)
 		dlclose(handle);
 	if (!function)
-		log_problem("cannot tell which library's %s the program means: run it with cocl-run",
-			    name);
+		log_problem(
+			"cannot tell which library's %s the program means: run it with cocl-run",
+			name);
 	return function;
 }
 

@@ -27,16 +27,16 @@ void *original_open(const char *path, const void *caller);
 	int symbol(__VA_ARGS__)
 
 /* Both entries for a row of api/compilers.def, with COUNT parameters. RESULT may use `library`. */
-#define WRAPPER(name, count, parameters, result)                                                \
-	WRAPPER_ENTRY(coclFacade_##name, WRAPPER_LIST parameters WRAPPER_SPARE_##count,         \
-		      const char *library)                                                      \
-	{                                                                                       \
-		return result;                                                                  \
-	}                                                                                       \
-	WRAPPER_ENTRY(coclImport_##name, WRAPPER_LIST parameters)                               \
-	{                                                                                       \
+#define WRAPPER(name, count, parameters, result)                                               \
+	WRAPPER_ENTRY(coclFacade_##name, WRAPPER_LIST parameters WRAPPER_SPARE_##count,        \
+		      const char *library)                                                     \
+	{                                                                                      \
+		return result;                                                                 \
+	}                                                                                      \
+	WRAPPER_ENTRY(coclImport_##name, WRAPPER_LIST parameters)                              \
+	{                                                                                      \
 		const char *library = original_for_caller(#name, __builtin_return_address(0)); \
-		return result;                                                                  \
+		return result;                                                                 \
 	}
 
 #endif

@@ -21,8 +21,8 @@ bool loaded_rebind(const void *address, const struct import *imports, size_t cou
 bool loaded_imports(const void *address, const char *prefix);
 
 /*
- * Define NAME as dlopen of the path that SUBSTITUTE(path, caller, flags) gives. dlopen takes the search
- * path and $ORIGIN from its return address, so it must be reached by a jump, which C cannot
+ * Define NAME as dlopen of the path that SUBSTITUTE(path, caller, flags) gives. dlopen takes the
+ * search path and $ORIGIN from its return address, so it must be reached by a jump, which C cannot
  * promise.
  */
 #define DEFINE_DLOPEN(name, substitute)                    \

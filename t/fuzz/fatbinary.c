@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libfatbin/container-ptx.h"
 #include "libfatbin/find.h"
 #include "libfatbin/ptx-header.h"
 #include "t/fuzz/target.h"
@@ -22,6 +23,24 @@ static void check_packing(const struct fatbin_ptx *ptx)
 	free(packed);
 }
 
+static void check_carrying(const void *cubin, size_t size)
+{
+	static const char ptx[] = ".version 7.0";
+	struct buffer texts = { 0 };
+	struct buffer carrier = { 0 };
+	struct reader found;
+
+	if (cubin_carried_ptx(cubin, size, &found))
+		touch_bytes(found.data, found.size);
+	texts_add(&texts, ptx, sizeof ptx);
+	if (cubin_carry_ptx(cubin, size, &texts, &carrier))
+		require(cubin_carried_ptx(carrier.data, carrier.size, &found) &&
+				strcmp(texts_next(&found), ptx) == 0,
+			"the PTX that a cubin is given reads back");
+	buffer_release(&texts);
+	buffer_release(&carrier);
+}
+
 static void read_entry(const struct fatbin_entry *entry)
 {
 	struct fatbin_ptx ptx;
@@ -35,6 +54,7 @@ static void read_entry(const struct fatbin_entry *entry)
 	require(size <= entry->size && data[size] == '\0', "a zero byte follows an entry");
 	if (ptx_header_read(&ptx, INPUT_PATH, data, size, &error))
 		check_packing(&ptx);
+	check_carrying(data, size);
 	free(data);
 }
 
@@ -56,6 +76,7 @@ void fuzz_fatbinary(const uint8_t *data, size_t size)
 	struct device_code code;
 	struct error error;
 
+	check_carrying(data, size);
 	if (!device_code_find(&code, INPUT_PATH, data, size, &error))
 		return;
 	for (size_t i = 0; i < code.containers.count; i++)

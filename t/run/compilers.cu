@@ -1,11 +1,12 @@
-// A client of NVIDIA's compilers. Each step works on files, so that one made under cocl can be tried
-// on NVIDIA's own driver. The kernel is always `affine`, which gives 2 * (x + 3) + 4.
+// A client of NVIDIA's compilers. Each step works on files, so that one made under cocl can be
+// tried on NVIDIA's own driver. The kernel is always `affine`, which gives 2 * (x + 3) + 4.
 //
 //   nvrtc OUTPUT SOURCE OPTION...       write the cubin, or else the LTO IR
 //   jit-link OUTPUT (OPTION|INPUT)...   write nvJitLink's cubin
 //   link OUTPUT INPUT...                write what cuLinkComplete gives
 //   opened SOURCE LIBRARY...            compile with each copy of NVRTC, opened or linked, and run
-//   run FILE [COMMAND]                  start the command, then load the file in each way and run it
+//   run FILE [COMMAND]                  start the command, then load the file in each way and run
+//   it
 #include <cuda.h>
 #include <dlfcn.h>
 #include <elf.h>
@@ -188,8 +189,8 @@ static void driver_link(const char *output, const words &inputs)
 		std::string kind = path.substr(path.rfind('.'));
 
 		if (kind == ".cubin")
-			CHECK(cuLinkAddData(link, CU_JIT_INPUT_CUBIN, &bytes[0], bytes.size() - 1, "",
-					    0, nullptr, nullptr));
+			CHECK(cuLinkAddData(link, CU_JIT_INPUT_CUBIN, &bytes[0], bytes.size() - 1,
+					    "", 0, nullptr, nullptr));
 		else
 			CHECK(cuLinkAddFile(link,
 					    kind == ".a"   ? CU_JIT_INPUT_LIBRARY
