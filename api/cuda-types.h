@@ -143,6 +143,13 @@ enum cudaGraphNodeType {
 	cudaGraphNodeTypeConditional = 13,
 };
 
+enum cudaGraphMemAttributeType {
+	cudaGraphMemAttrUsedMemCurrent,
+	cudaGraphMemAttrUsedMemHigh,
+	cudaGraphMemAttrReservedMemCurrent,
+	cudaGraphMemAttrReservedMemHigh,
+};
+
 enum cudaGraphExecUpdateResult {
 	cudaGraphExecUpdateSuccess,
 	cudaGraphExecUpdateError,

@@ -6,9 +6,11 @@
 
 /* Callers only pass these on. */
 struct cudaGraphExecUpdateResultInfo;
+struct cudaGraphInstantiateParams;
 struct cudaHostNodeParams;
 struct cudaKernelNodeParams;
 struct cudaMemAccessDesc;
+struct cudaMemAllocNodeParams;
 struct cudaMemPoolProps;
 struct cudaMemsetParams;
 struct cudaResourceDesc;

@@ -11,13 +11,6 @@ enum {
 	INSTANTIATE_ERROR = 1,
 };
 
-enum cudaGraphMemAttributeType {
-	cudaGraphMemAttrUsedMemCurrent,
-	cudaGraphMemAttrUsedMemHigh,
-	cudaGraphMemAttrReservedMemCurrent,
-	cudaGraphMemAttrReservedMemHigh,
-};
-
 struct cudaGraphInstantiateParams {
 	uint64_t flags;
 	cudaStream_t uploadStream;

@@ -96,11 +96,11 @@ API_READ_NODE(cudaGraphHostNodeGetParams, Host, struct cudaHostNodeParams *resul
 
 API_READ_NODE(cudaGraphChildGraphNodeGetGraph, Graph, struct graph **result, node->work.child)
 
-API_READ_NODE(cudaGraphEventRecordNodeGetEvent, EventRecord, struct event **result,
-	      node->work.operation.event)
+API_READ_NODE(cudaGraphEventRecordNodeGetEvent, EventRecord, cudaEvent_t *result,
+	      (cudaEvent_t)node->work.operation.event)
 
-API_READ_NODE(cudaGraphEventWaitNodeGetEvent, WaitEvent, struct event **result,
-	      node->work.operation.event)
+API_READ_NODE(cudaGraphEventWaitNodeGetEvent, WaitEvent, cudaEvent_t *result,
+	      (cudaEvent_t)node->work.operation.event)
 
 API_READ_NODE(cudaGraphMemAllocNodeGetParams, MemAlloc, struct cudaMemAllocNodeParams *result,
 	      describe_allocation(&node->work))

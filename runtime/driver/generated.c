@@ -1,15 +1,16 @@
 /* The functions that the tables define. */
 #include "runtime/driver/call.h"
 
-/* EACH(F, int, void *) is F(int, first), F(void *, second). A seventh type does not compile. */
+/* EACH(F, int, void *) is F(int, first), F(void *, second). An eighth type does not compile. */
 #define EACH_1(F, a) F(a, first)
 #define EACH_2(F, a, b) EACH_1(F, a), F(b, second)
 #define EACH_3(F, a, b, c) EACH_2(F, a, b), F(c, third)
 #define EACH_4(F, a, b, c, d) EACH_3(F, a, b, c), F(d, fourth)
 #define EACH_5(F, a, b, c, d, e) EACH_4(F, a, b, c, d), F(e, fifth)
 #define EACH_6(F, a, b, c, d, e, f) EACH_5(F, a, b, c, d, e), F(f, sixth)
-#define PICK(a, b, c, d, e, f, count, ...) EACH_##count
-#define EACH(F, ...) PICK(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0)(F, __VA_ARGS__)
+#define EACH_7(F, a, b, c, d, e, f, g) EACH_6(F, a, b, c, d, e, f), F(g, seventh)
+#define PICK(a, b, c, d, e, f, g, count, ...) EACH_##count
+#define EACH(F, ...) PICK(__VA_ARGS__, 7, 6, 5, 4, 3, 2, 1, 0)(F, __VA_ARGS__)
 #define PARAMETER(type, name) type name
 #define ARGUMENT(type, name) name
 

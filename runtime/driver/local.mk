@@ -2,6 +2,7 @@ runtime_libcocl_la_SOURCES += \
 	runtime/driver/array.c \
 	runtime/driver/call.c \
 	runtime/driver/call.h \
+	runtime/driver/capture.c \
 	runtime/driver/children.c \
 	runtime/driver/children.h \
 	runtime/driver/container.c \

@@ -73,6 +73,13 @@ test_expect_success "a client that takes CUDA 13's revision for the function tha
 	expect_patched "" old
 '
 
+test_expect_success "cuGetProcAddress gives each version of CUDA its own functions for graphs" '
+	cc "$SOURCE/t/libraries/revisions.c" -o revisions &&
+	for version in 11020 11080 12090 13000; do
+		expect_line PASS cocl-run ./revisions $version || return 1
+	done
+'
+
 test_expect_success "a library that cannot do without NVIDIA's driver is named once; a compiler is not" '
 	echo "int cuGetExportTable(void **, const char *);
 		__attribute__((constructor)) static void start(void) {
