@@ -226,6 +226,6 @@ bool deploy_bundle(const char *input, const char *output, const struct deploy_op
 		    staging_commit(&job.staging, error);
 
 	staging_close(&job.staging);
-	zone_release(&job.finder.zone);
+	needs_finder_release(&job.finder);
 	return done;
 }

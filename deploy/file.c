@@ -64,6 +64,6 @@ bool deploy_file(const char *input, const char *output, const struct deploy_opti
 		needs_warn_of_unpatched(&finder, output, NULL, options->reporter);
 	else if (job.lacks_cuda)
 		deploy_point_to_library(&finder, input, error);
-	zone_release(&finder.zone);
+	needs_finder_release(&finder);
 	return done;
 }

@@ -322,7 +322,7 @@ static bool copy_folder(struct folder_job *job, const char *output,
 		counts[outcome] = job->counts[outcome];
 	staging_close(staging);
 	tree_release(&job->tree);
-	zone_release(&job->finder.zone);
+	needs_finder_release(&job->finder);
 	return done;
 }
 

@@ -137,7 +137,7 @@ static bool change_named_file(const char *path, bool undoes, const struct deploy
 		needs_warn_of_unpatched(&finder, path, NULL, options->reporter);
 	else if (file.lacks_cuda && !file.is_out_of_reach)
 		deploy_point_to_library(&finder, path, error);
-	zone_release(&finder.zone);
+	needs_finder_release(&finder);
 	counts[outcome]++;
 	return outcome != FILE_REFUSED;
 }
@@ -258,7 +258,7 @@ static void look_outside(struct folder_job *job)
 			needs_warn_of_unpatched(&finder, entry->path, job->real_input,
 						job->options->reporter);
 	}
-	zone_release(&finder.zone);
+	needs_finder_release(&finder);
 }
 
 /* A command that was killed at its very end has left nothing to do, and that is no failure. */

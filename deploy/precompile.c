@@ -126,7 +126,7 @@ static bool gather_program(struct gathering *gathering, const char *path, struct
 		if (need.path)
 			gather_if_cuda(gathering, need.path, true);
 	gathering->jobs.failed |= finder.failed;
-	zone_release(&finder.zone);
+	needs_finder_release(&finder);
 	return gather_file(gathering, path, error) ||
 	       (gathering->jobs.count && triage_file(path) == ROLE_CODE);
 }

@@ -231,7 +231,7 @@ bool check_input(struct check *check, const char *input, const struct check_opti
 	if (done)
 		do_jobs(&checker);
 	done = done && needs_finder_check(&checker.finder, error);
-	zone_release(&checker.finder.zone);
+	needs_finder_release(&checker.finder);
 	tree_release(&checker.tree);
 	return done && (!check->is_out_of_memory ||
 			error_set(error, NULL, ENOMEM, "cannot make the report"));

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 
 #include "inventory/paths.h"
+#include "lib/text.h"
 #include "linking/loader.h"
 #include "rewrite/triage.h"
+
+/* The libraries of an environment, with their symbols, would come to many times this. */
+#define LIBRARIES_MEMORY_LIMIT ((size_t)48 << 20)
 
 struct question {
 	struct needs_finder *finder;
@@ -14,6 +18,7 @@ struct question {
 	bool (*is_boundary)(const char *name);
 	bool only_unpatched;
 	const char *except; /* a folder whose files do not count as unpatched, or NULL */
+	const struct address_space *space; /* NULL if the file cannot be loaded */
 	struct needs answer;
 };
 
@@ -33,19 +38,28 @@ static bool is_unpatched(struct needs_finder *finder, const char *real_path)
 	return map_get_name(&finder->unpatched, real_path);
 }
 
-static bool answer(void *data, UNUSED struct error *error)
+static bool load(void *data, UNUSED struct error *error)
 {
 	struct question *question = data;
 	struct load_settings settings = { .program = question->path,
 					  .library_path = getenv("LD_LIBRARY_PATH") };
 	struct binary *file = binary_open(question->path);
 
-	if (!binary_is_loadable(file))
-		return true;
+	if (binary_is_loadable(file))
+		question->space = loader_load(file, &settings);
+	return true;
+}
 
-	const struct address_space *space = loader_load(file, &settings);
+static const char *keep(const char *text)
+{
+	return text ? text_copy(text, strlen(text)) : NULL;
+}
 
-	FOR_EACH (module, &space->modules) {
+static bool answer(void *data, UNUSED struct error *error)
+{
+	struct question *question = data;
+
+	FOR_EACH (module, question->space ? &question->space->modules : NULL) {
 		if (!module->parent || lies_behind(module, question->is_boundary))
 			continue;
 
@@ -62,8 +76,10 @@ static bool answer(void *data, UNUSED struct error *error)
 			if (question->except && path_is_within(need.path, question->except))
 				continue;
 		}
-		if (!question->only_unpatched || is_unpatched(question->finder, need.path))
-			ZONE_ADD(&question->answer, need);
+		if (!question->only_unpatched || is_unpatched(question->finder, keep(need.path)))
+			ZONE_ADD(&question->answer,
+				 (struct need){ keep(need.name), keep(need.needed_by),
+						keep(need.path) });
 	}
 	return true;
 }
@@ -75,12 +91,21 @@ static struct needs ask(struct question question)
 	struct error ignored;
 
 	pthread_mutex_lock(&mutex);
-	if (finder->failed || !zone_run(&finder->zone, answer, &question, &ignored)) {
+	if (finder->failed || !zone_run(&finder->libraries, load, &question, &ignored) ||
+	    !zone_run(&finder->zone, answer, &question, &ignored)) {
 		finder->failed = true;
 		question.answer = (struct needs){ 0 };
 	}
+	if (finder->libraries.scope.arena.total > LIBRARIES_MEMORY_LIMIT)
+		zone_release(&finder->libraries);
 	pthread_mutex_unlock(&mutex);
 	return question.answer;
+}
+
+void needs_finder_release(struct needs_finder *finder)
+{
+	zone_release(&finder->libraries);
+	zone_release(&finder->zone);
 }
 
 bool needs_finder_check(const struct needs_finder *finder, struct error *error)

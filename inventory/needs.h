@@ -16,18 +16,20 @@ struct needs {
 };
 
 /*
- * It holds the answers, and each library that it has read. Zero it first, and release its zone
+ * It holds the answers, and the libraries that it last read. Zero it first, and release it
  * last. Any thread may ask. Once memory has run out every answer is empty, so check the finder
  * before counting on them.
  */
 struct needs_finder {
 	struct zone zone;
+	struct zone libraries;
 	struct map examined; /* by real path, as are the next two */
 	struct map unpatched;
 	struct map warned_of;
 	bool failed;
 };
 
+void needs_finder_release(struct needs_finder *finder);
 bool needs_finder_check(const struct needs_finder *finder, struct error *error);
 
 /*
