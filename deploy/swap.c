@@ -18,6 +18,8 @@
 #define SPARE_PREFIX ".cocl-swap-"
 #define SPARE_SIZE (sizeof SPARE_PREFIX + 16)
 
+#define OPEN_ATTEMPTS 100
+
 /* Held while a whole file has spare names. */
 static pthread_mutex_t naming = PTHREAD_MUTEX_INITIALIZER;
 
@@ -91,7 +93,7 @@ bool swap_open(struct swap *swap, const char *path, const struct reporter *repor
 	struct old_file *old = &swap->old;
 
 	*swap = (struct swap){ .old.path = path, .reporter = reporter };
-	for (;;) {
+	for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
 		old->descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 		if (old->descriptor < 0)
 			return error_set(error, path, errno, "cannot open");
@@ -103,6 +105,9 @@ bool swap_open(struct swap *swap, const char *path, const struct reporter *repor
 		/* The command that held the lock has replaced it. */
 		close(old->descriptor);
 	}
+	old->descriptor = -1;
+	return error_set(error, path, 0,
+			 "keeps changing, or its file system gives it no fixed number");
 }
 
 void swap_close(struct swap *swap)

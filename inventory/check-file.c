@@ -137,6 +137,7 @@ static void observe(const struct survey *survey, const char *path UNUSED, void *
 	struct checked_file *file = &job->file;
 
 	job->is_surveyed = true;
+	job->imports_dlopen = survey->imports_dlopen;
 	job->has_cuda = survey_found_cuda(survey);
 	file->static_cudart = survey->static_cudart;
 	file->awaits_device_link = survey->awaits_device_link;

@@ -19,6 +19,7 @@ struct file_check {
 	enum file_role role;
 	struct needs needs; /* of the program that led to it */
 	bool is_surveyed;
+	bool imports_dlopen;
 	bool has_cuda; /* that patching would redirect */
 	struct checked_file
 		file; /* give it its path; with OUTLOOK_NO_CUDA it is not to be listed */

@@ -136,6 +136,7 @@ static bool add_program(struct checker *checker, const char *path, struct error 
 	see_first_time(checker, path);
 	if (job && !check_binary(job, error))
 		return false;
+	checker->check->may_load = job && job->imports_dlopen;
 	add_needs(checker, needs);
 	return true;
 }

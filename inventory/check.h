@@ -60,6 +60,7 @@ struct check {
 	struct arena arena;
 	bool is_out_of_memory;
 	enum outlook outlook;
+	bool may_load;	  /* the input is a file that imports dlopen */
 	bool may_compile; /* any file names a compiler, even one that is not listed */
 	LIST(struct checked_file) files; /* those that use CUDA */
 	LIST(struct need) missing;

@@ -6,7 +6,7 @@
 #include "lib/text.h"
 #include "rewrite/survey.h"
 
-#define SCRIPT_NAMES "*.py *.pyx *.jl *.rb *.lua *.pl *.pm *.R *.js"
+#define SCRIPT_NAMES "*.py *.jl *.rb *.lua *.pl *.pm *.R *.js"
 
 /* Far more than any real path to a library. */
 #define FOLDER_LIMIT 256

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "libfatbin/bundle.h"
 
 /* No x86-64 process has an address this high, so sums of addresses and sizes cannot overflow. */
@@ -38,6 +39,10 @@ static bool read_header(struct image *image, struct error *error)
 {
 	const Elf64_Ehdr *header = &image->header;
 
+	if (!file_starts_with(&image->file, ELFMAG) &&
+	    (file_starts_with(&image->file, "#!") || text_ends(image->path, ".py")))
+		return error_set(error, image->path, 0,
+				 "is not an ELF file, but a script: start it with cocl-run");
 	if (!file_starts_with(&image->file, ELFMAG))
 		return error_set(error, image->path, 0, "is not an ELF file");
 	if (!add_extent(image, 0, sizeof *header, "the ELF header", error))

@@ -120,11 +120,13 @@ void survey_loaders(struct survey *survey, const struct image *image, const stru
 	const struct mapped_file *file = &image->file;
 	bool names_replaced = read_names(survey, file);
 
-	for (size_t index = 1; names_replaced && index < tables_symbol_count(tables); index++) {
+	for (size_t index = 1; index < tables_symbol_count(tables); index++) {
 		if (!is_import_of(tables, index, &our_dlopen))
 			continue;
-		add_loader(survey, &our_dlopen, index);
+		survey->imports_dlopen = true;
 		survey->out_of_reach = NULL;
+		if (names_replaced)
+			add_loader(survey, &our_dlopen, index);
 	}
 	/* GCC keeps the code that it offloads to NVIDIA's GPUs as plain text. */
 	for (size_t index = 1; index < tables_symbol_count(tables); index++)

@@ -43,7 +43,8 @@ struct survey {
 	bool static_cudart;
 	bool awaits_device_link; /* an object built with -rdc=true: no kernel is known yet */
 	uint32_t ptx_version;	 /* the highest, such as 88; or 0 */
-	bool names_compiler;	 /* so it may make kernels while it runs */
+	bool imports_dlopen;
+	bool names_compiler; /* so it may make kernels while it runs */
 	/* A library that it names, but neither needs nor can open itself: other code loads that. */
 	const struct api_library *out_of_reach;
 	uint64_t deferred_size; /* of its PTX, if translating that is left to libcocl; else 0 */

@@ -160,6 +160,14 @@ test_expect_success 'so does a script that loads CUDA, but not one that speaks o
 	expect_verdict 1 unknown scripts/by-path.py
 '
 
+test_expect_success 'an interpreter and its scripts are pointed to cocl-run' '
+	sed s/libcuda.so.1/module.so/ loader.c >interpreter.c &&
+	compile interpreter.c -o interpreter -ldl &&
+	expect_verdict 0 no-cuda interpreter &&
+	grep "may load modules .* cocl-run" summary &&
+	expect_refusal "script: start it with cocl-run" scripts/prose.py
+'
+
 test_expect_success 'a compiler needs no driver, so it only has to be there' '
 	for name in libnvrtc.so.99 libnvvm.so.99 libnvJitLink.so.99; do
 		compile -shared -xc /dev/null -Wl,-soname,$name -o nvidia/$name &&

@@ -303,6 +303,21 @@ test_expect_success 'kills at random moments' '
 	expect_pass "$fixtures/kill-in-place" 12 cache
 '
 
+test_expect_success 'a command waits for the lock of a file, and an interruption leaves nothing' '
+	install_env &&
+	mkfifo said &&
+	exec 8<>said 9<env/bin/tool &&
+	flock 9 &&
+	{ cocl-patch --in-place env 2>said 9<&- & } &&
+	read -r -t 60 line <&8 &&
+	echo "$line" | grep "env/bin/alias: waiting for another process" &&
+	kill $! &&
+	test_expect_code 143 wait $! &&
+	exec 8>&- 9<&- &&
+	cmp before/bin/tool env/bin/tool &&
+	test -z "$(find env -name ".cocl-*")"
+'
+
 test_expect_success 'several commands can work on one folder at once' '
 	for round in 1 2 3 4 5; do
 		install_env &&

@@ -324,10 +324,12 @@ static void add_next_steps(struct summary *summary)
 	if (others.count && !path_is_folder(summary->input))
 		SAY(summary, "Use --bundle or cocl-run, or patch a whole folder: CUDA is in %s",
 		    list_names(summary, &others));
+	if (check->may_load && !check->files.count)
+		SAY(summary, "It may load modules that do: check their folder, or use cocl-run");
 	if (check->files.count)
-		SAY(summary, "Found CUDA in %s, and translated %s%s",
-		    count_of(check->files.count, "file"), count_of(kernels, "kernel"),
-		    summary->has_details ? "" : "; --verbose lists them");
+		SAY(summary, "Found CUDA in %s%s%s", count_of(check->files.count, "file"),
+		    kernels ? text_format(", and translated %s", count_of(kernels, "kernel")) : "",
+		    summary->has_details ? "" : "; --verbose gives the details");
 }
 
 /* Returns how many rows it takes. */
