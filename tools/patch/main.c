@@ -83,22 +83,29 @@ struct request {
 	bool verbose;
 };
 
+static enum exit_status report(const struct request *request, const struct check *result)
+{
+	struct error error;
+
+	if (request->json)
+		return cli_print_json(report_json(result, request->input));
+	if (!summary_print(result, request->input, request->verbose, &error))
+		return cli_fail(&error);
+	if (request->verbose)
+		report_print(result);
+	return STATUS_DONE;
+}
+
 static enum exit_status check(const struct request *request, const struct deploy_options *options)
 {
 	struct check_options checking = { options->search_path, options->embedding,
 					  options->reporter };
-	enum exit_status status = STATUS_DONE;
 	struct check result;
 	struct error error;
+	enum exit_status status = check_input(&result, request->input, &checking, &error)
+					  ? report(request, &result)
+					  : cli_fail(&error);
 
-	if (!check_input(&result, request->input, &checking, &error))
-		status = cli_fail(&error);
-	else if (request->json)
-		status = cli_print_json(report_json(&result, request->input));
-	else if (!summary_print(&result, request->input, request->verbose, &error))
-		status = cli_fail(&error);
-	else if (request->verbose)
-		report_print(&result);
 	arena_release(&result.arena);
 	return status == STATUS_DONE && result.outlook > OUTLOOK_RUNS ? STATUS_FINDINGS : status;
 }
