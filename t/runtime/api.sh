@@ -73,7 +73,7 @@ test_expect_success OCLGRIND 'an OpenCL 1.2 device gets buffer memory, and sees 
 
 test_expect_success 'the library exports only its API, under one version' '
 	nm -D --defined-only "$COCL_BUILD/runtime/.libs/libcocl.so.0" >exports &&
-	! grep -vE " (COCL_0|(cocl|cu|__cuda|nvtx)\w+@@COCL_0)$" exports
+	! grep -vE " (COCL_0|(cocl|cu|__cuda|nccl|nvtx)\w+@@COCL_0)$" exports
 '
 
 test_expect_success 'with no OpenCL device, one line says what to install' '
