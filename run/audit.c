@@ -10,6 +10,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "api/compilers.h"
@@ -98,6 +99,15 @@ static bool is_loadable(const char *path)
 	       header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == EM_X86_64;
 }
 
+/* The tools of NVIDIA's driver, such as nvidia-smi, use NVML's private functions. */
+static bool is_for_drivers_tool(const struct api_library *library)
+{
+	const char *program = (const char *)getauxval(AT_EXECFN);
+
+	return library == &api_libraries[API_STAND_IN_nvml] && program &&
+	       strncmp(basename(program), "nvidia-", strlen("nvidia-")) == 0;
+}
+
 /*
  * A search runs as it would have, and the file that it finds shows what the facade must export. It
  * comes to the default folders last: a library that we replace need not be installed at all.
@@ -106,7 +116,8 @@ static const char *choose_file(const char *path, unsigned int stage)
 {
 	const struct api_library *library = api_library_of_file(path);
 
-	if (!library || !strchr(path, '/') || strstr(path, FACADE_BYPASS))
+	if (!library || !strchr(path, '/') || strstr(path, FACADE_BYPASS) ||
+	    is_for_drivers_tool(library))
 		return path;
 	if (library->treatment == API_KEPT && !api_library_is_wrapped(library))
 		return path;

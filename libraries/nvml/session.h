@@ -29,7 +29,7 @@ enum nvml_status {
 #define NVML_STRUCT_VERSION(size, version) ((uint32_t)(size) | (version) << 24)
 
 /* Each fails outside nvmlInit and nvmlShutdown. A device's handle is its row of the census. */
-enum nvml_status session_census(const struct census **census);
+enum nvml_status session_census(const struct census **result);
 enum nvml_status session_check_device(const struct census_device *device);
 
 enum nvml_status session_copy_text(char *result, unsigned int size, const char *text);

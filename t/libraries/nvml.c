@@ -195,7 +195,8 @@ int main(int count, char **arguments)
 		hand_out();
 	else if (strcmp(name, "refuse") == 0)
 		refuse();
-	CHECK(nvmlShutdown() == 0 && nvmlShutdown() == UNINITIALIZED);
+	CHECK(nvmlShutdown() == 0);
+	CHECK(nvmlShutdown() == UNINITIALIZED);
 	puts("PASS");
 	return 0;
 }

@@ -34,4 +34,12 @@ test_expect_success 'with no device it does not start, and prints nothing' '
 	test_must_be_empty err
 '
 
+test_expect_success "the tools of NVIDIA's driver keep its own NVML" '
+	echo "int nvmlInit_v2(void); int main(void) { return -nvmlInit_v2(); }" >tool.c &&
+	cc tool.c nvidia/libnvidia-ml.so.1 -o nvidia-smi -Wl,-rpath,\$ORIGIN/nvidia &&
+	cp nvidia-smi other &&
+	test_expect_code 1 run_patched cocl-run ./nvidia-smi &&
+	run_patched cocl-run ./other
+'
+
 test_done

@@ -78,7 +78,7 @@ int main(int count, char **arguments)
 	uint64_t parameters[4] = { 0 };
 	uint32_t *words;
 
-	version = count > 1 ? atoi(arguments[1]) : 0;
+	version = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 0;
 	get_address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2");
 	CALL(cuInit, NULL);
 	CALL(cuDevicePrimaryCtxRetain, &context, 0);
