@@ -8,7 +8,8 @@ enum {
 	CONTAINER_VERSION = 1,
 	CONTAINER_HEADER_SIZE = 16,
 	ENTRY_VERSION = 0x0101,
-	ENTRY_HEADER_SIZE = 64, /* at least */
+	ENTRY_HEADER_SIZE = 64,	 /* at least */
+	PACKED_HEADER_SIZE = 72, /* ours, with the place and size of its options */
 	ENTRY_ALIGNMENT = 8,
 };
 

@@ -16,10 +16,10 @@ static void add_entry(struct buffer *out, const struct fatbin_ptx *ptx)
 
 	buffer_add_u16(out, FATBIN_PTX);
 	buffer_add_u16(out, ENTRY_VERSION);
-	buffer_add_u32(out, ENTRY_HEADER_SIZE);
+	buffer_add_u32(out, PACKED_HEADER_SIZE);
 	buffer_add_u64(out, payload_size(ptx));
-	buffer_add_u32(out, 0); /* no compressed size */
-	buffer_add_u32(out, 0); /* no options */
+	buffer_add_u32(out, 0);			/* no compressed size */
+	buffer_add_u32(out, ENTRY_HEADER_SIZE); /* NVIDIA's reader follows this, even if 0 */
 	buffer_add_u16(out, ptx->minor_version);
 	buffer_add_u16(out, ptx->major_version);
 	buffer_add_u32(out, ptx->architecture);
@@ -27,6 +27,8 @@ static void add_entry(struct buffer *out, const struct fatbin_ptx *ptx)
 	buffer_add_u64(out, ENTRY_64_BIT_LINUX | flags);
 	buffer_add_u64(out, 0); /* not LTO IR */
 	buffer_add_u64(out, 0); /* no decompressed size */
+	buffer_add_u32(out, PACKED_HEADER_SIZE);
+	buffer_add_u32(out, 0); /* the options are empty */
 	buffer_add(out, ptx->text, ptx->size);
 	buffer_extend(out, payload_size(ptx) - ptx->size);
 }
@@ -42,7 +44,7 @@ enum fatbin_status fatbin_pack(const struct fatbin_ptx *texts, size_t count, voi
 	for (size_t i = 0; i < count; i++) {
 		if (texts[i].size >= FATBIN_ENTRY_LIMIT)
 			return FATBIN_TOO_LARGE;
-		entries_size += ENTRY_HEADER_SIZE + payload_size(&texts[i]);
+		entries_size += PACKED_HEADER_SIZE + payload_size(&texts[i]);
 	}
 
 	buffer_add_u32(&out, FATBIN_CONTAINER_MAGIC);

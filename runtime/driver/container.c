@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "lib/file.h"
-#include "lib/list.h"
-#include "libfatbin/container-ptx.h"
 #include "runtime/driver/call.h"
 #include "runtime/driver/container.h"
 #include "runtime/driver/link-input.h"
-#include "translate/link.h"
 
 enum {
 	PTX_ARCHITECTURE = 80 /* only a label: the translator reads .target */
@@ -43,14 +40,13 @@ static cudaError_t copy_container(const void *image, size_t size, void **copy, s
 	return cudaSuccess;
 }
 
-static cudaError_t pack(const struct module_source *source, const char *name, void **container,
-			size_t *container_size, struct error *error)
+static cudaError_t pack(const struct link_inputs *inputs, void **container, size_t *container_size,
+			struct error *error)
 {
 	struct fatbin_ptx ptx = { .architecture = PTX_ARCHITECTURE };
 	char *text;
 
-	if (module_source_read(source, name, &text, &ptx.size, error) != SOURCE_READ)
-		return DRIVER_INVALID_PTX;
+	TRY(link_inputs_join(inputs, "a linked cubin", &text, &ptx.size, error));
 	ptx.text = text;
 
 	enum fatbin_status status = fatbin_pack(&ptx, 1, container, container_size);
@@ -59,27 +55,6 @@ static cudaError_t pack(const struct module_source *source, const char *name, vo
 	if (status != FATBIN_OK)
 		return refuse(cudaErrorMemoryAllocation, error, fatbin_status_text(status));
 	return cudaSuccess;
-}
-
-cudaError_t container_from_texts(const struct buffer *texts, const char *name, void **container,
-				 size_t *container_size, struct error *error)
-{
-	struct reader reader = reader_over(texts->data, texts->size);
-	LIST(struct fatbin_entry) parts = { 0 };
-	cudaError_t status;
-	const char *text;
-
-	while ((text = texts_next(&reader)))
-		LIST_ADD(NULL, &parts, entry_of_text(text));
-	if (parts.failed)
-		status = refuse(cudaErrorMemoryAllocation, error, "out of memory");
-	else if (!parts.count)
-		status = refuse(DRIVER_INVALID_IMAGE, error, "it has no device code");
-	else
-		status = pack(&(struct module_source){ parts.items, parts.count }, name, container,
-			      container_size, error);
-	LIST_RELEASE(&parts);
-	return status;
 }
 
 cudaError_t container_from_image(const void *image, size_t size, void **container,
@@ -95,8 +70,7 @@ cudaError_t container_from_image(const void *image, size_t size, void **containe
 	cudaError_t status = link_inputs_add(&inputs, image, size, error);
 
 	if (status == cudaSuccess)
-		status = container_from_texts(&inputs.texts, "a linked cubin", container,
-					      container_size, error);
+		status = pack(&inputs, container, container_size, error);
 	else
 		refuse(status, error, error->text);
 	buffer_release(&inputs.texts);

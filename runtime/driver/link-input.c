@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "lib/ar.h"
+#include "lib/list.h"
 #include "libfatbin/container-ptx.h"
 #include "libfatbin/sections.h"
 #include "runtime/driver/call.h"
+#include "translate/link.h"
 
 /* The one member of libcudadevrt.a. The translator has its own forms of those functions. */
 static const char device_runtime[] = "cuda_device_runtime.o";
@@ -133,5 +135,25 @@ cudaError_t link_inputs_add(struct link_inputs *inputs, const void *image, size_
 		return refuse(cudaErrorMemoryAllocation, error, "out of memory");
 	if (status != cudaSuccess)
 		buffer_truncate(&inputs->texts, size_before);
+	return status;
+}
+
+cudaError_t link_inputs_join(const struct link_inputs *inputs, const char *name, char **text,
+			     size_t *size, struct error *error)
+{
+	struct reader texts = reader_over(inputs->texts.data, inputs->texts.size);
+	LIST(struct fatbin_entry) parts = { 0 };
+	cudaError_t status = cudaSuccess;
+
+	for (const char *part; (part = texts_next(&texts));)
+		LIST_ADD(NULL, &parts, entry_of_text(part));
+	if (parts.failed)
+		status = refuse(cudaErrorMemoryAllocation, error, "cannot link: out of memory");
+	else if (!parts.count)
+		status = refuse(DRIVER_INVALID_IMAGE, error, "no input has device code");
+	else if (module_source_read(&(struct module_source){ parts.items, parts.count }, name, text,
+				    size, error) != SOURCE_READ)
+		status = DRIVER_INVALID_PTX;
+	LIST_RELEASE(&parts);
 	return status;
 }

@@ -21,6 +21,10 @@ struct link_inputs {
 cudaError_t link_inputs_add(struct link_inputs *inputs, const void *image, size_t size,
 			    struct error *error);
 
+/* Link them into one text, which the caller frees. NAME is for messages. */
+cudaError_t link_inputs_join(const struct link_inputs *inputs, const char *name, char **text,
+			     size_t *size, struct error *error);
+
 /* Whether IMAGE starts with those four bytes. It may be a shorter string. */
 bool image_starts_with(const void *image, size_t size, uint32_t magic);
 

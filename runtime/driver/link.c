@@ -1,11 +1,10 @@
-/* The linker. It joins PTX, and what it gives as a cubin is a container, which we can load. */
+/* The linker. It joins PTX, and what it gives as a cubin is that text, which any driver loads. */
 #include <stdlib.h>
 
 #include "lib/file.h"
 #include "runtime/base/handle.h"
 #include "runtime/base/log.h"
 #include "runtime/driver/call.h"
-#include "runtime/driver/container.h"
 #include "runtime/driver/link-input.h"
 #include "runtime/driver/module.h"
 
@@ -17,7 +16,7 @@ struct link {
 	struct handle handle;
 	struct jit_options options; /* the program keeps their arrays */
 	struct link_inputs inputs;
-	void *output;
+	char *output;
 };
 
 static cudaError_t create(struct jit_options options, struct link **result)
@@ -95,11 +94,10 @@ static cudaError_t complete(struct link *link, void **image, size_t *image_size)
 	TRY(check(link));
 	if (!link->inputs.texts.size || link->output || !image)
 		return cudaErrorInvalidValue;
-	status = container_from_texts(&link->inputs.texts, "cuLinkComplete", &link->output, &size,
-				      &error);
+	status = link_inputs_join(&link->inputs, "cuLinkComplete", &link->output, &size, &error);
 	TRY(report(link, status, &error));
 	if (image_size)
-		*image_size = size;
+		*image_size = size + 1;
 	*image = link->output;
 	return cudaSuccess;
 }

@@ -24,7 +24,7 @@ enum {
 	AT_COMPRESSED_SIZE = AT_KIND + 16,
 	AT_FLAGS = AT_KIND + 40,
 	AT_DECOMPRESSED_SIZE = AT_KIND + 56,
-	AT_PAYLOAD = AT_KIND + ENTRY_HEADER_SIZE,
+	AT_PAYLOAD = AT_KIND + PACKED_HEADER_SIZE,
 };
 
 static const char PTX[] = ".version 7.1\n.target sm_75\n.address_size 64\n// pad pad pad pad pad\n";

@@ -8,6 +8,9 @@ toolkit=$(dirname "$(realpath "$(command -v nvcc)" 2>/dev/null)")/../lib64
 test -e "$toolkit/libnvrtc.so" && test -e "$toolkit/libnvJitLink.so" &&
 	test_have_prereq NO_ASAN && test_set_prereq COMPILERS
 
+gpu=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader --id=0 2>/dev/null) &&
+	test_set_prereq NVIDIA_GPU
+
 cat >main.cu <<'END'
 extern __device__ float twice(float);
 extern __device__ int offset;
@@ -88,6 +91,14 @@ test_expect_success COMPILERS 'objects and archives are inputs too' '
 	runs link driver.image main.cubin libpart.a "$toolkit/libcudadevrt.a"
 '
 
+test_expect_success COMPILERS 'the tools of NVIDIA take what cuLinkComplete and cocl-fatbin give' '
+	runs link single.image whole.ptx &&
+	tr -d "\0" <single.image >single.ptx &&
+	ptxas -arch=sm_80 single.ptx -o single.cubin &&
+	cocl-fatbin --create whole.ptx -o packed.fatbin &&
+	runs jit-link packed.cubin -arch=sm_80 packed.fatbin
+'
+
 test_expect_success COMPILERS 'a link with an input that has no PTX is refused by that name' '
 	ptxas -arch=sm_80 -c part.ptx -o bare-part.cubin &&
 	client jit-link partial.cubin -arch=sm_80 main.cubin bare-part.cubin 2>err &&
@@ -158,6 +169,22 @@ test_expect_success COMPILERS 'a patched program may start ptxas, and so may a b
 	expect_pass bundle/client run bundled.cubin "ptxas -arch=sm_80 whole.ptx -o bundled.cubin" &&
 	expect_pass LD_LIBRARY_PATH="$toolkit" bundle/client nvrtc bundled.cubin whole.cu -arch=sm_80 &&
 	cmp whole.cubin bundled.cubin
+'
+
+test_expect_success COMPILERS,NVIDIA_GPU 'the driver of NVIDIA runs what was made under cocl' '
+	arch=-arch=sm_${gpu/./} &&
+	mkdir native &&
+	client nvrtc native/nvrtc.cubin whole.cu "$arch" &&
+	client nvrtc main.cubin main.cu "$arch" -rdc=true &&
+	client jit-link native/linked.cubin "$arch" main.cubin part.ptx &&
+	client jit-link native/lto.cubin "$arch" -lto main.ltoir part.ltoir &&
+	client link native/driver.image whole.ptx &&
+	cocl-run ptxas "$arch" -lineinfo whole.ptx -o native/ptxas.cubin &&
+	cocl-run nvcc "$arch" -fatbin whole.cu -o native/nvcc.fatbin &&
+	cp packed.fatbin native &&
+	for file in native/*; do
+		echo "$file" && expect_pass ./client run "$file" || return 1
+	done
 '
 
 test_done
