@@ -1,3 +1,5 @@
+TESTS += t/packages/suite.sh
+
 # PYTHON has the package and pytest. SUITE holds run-suite's arguments, as in:
 # make package-suite PYTHON=env/bin/python SUITE='--sample 10 -- --pyargs numba.cuda.tests'
 .PHONY: package-suite
