@@ -5,6 +5,8 @@
 #include "libfatbin/carried-ptx.h"
 #include "libfatbin/fatbin.h"
 
+#define ADVICE_ON_SASS "Get a build that carries PTX: for PyTorch, one such as conda-forge's"
+
 /* Add the texts of the best cubin that carries some. FATBIN_END if none does. */
 enum fatbin_status container_add_carried_ptx(const struct fatbin_container *container,
 					     struct buffer *texts);

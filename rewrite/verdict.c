@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "libfatbin/container-ptx.h"
+
 struct findings {
 	const char *path;
 	void (*warn)(const struct error *warning);

@@ -5,8 +5,6 @@
 #include "rewrite/rewrite.h"
 #include "rewrite/survey.h"
 
-#define ADVICE_ON_SASS "Get a build that carries PTX: for PyTorch, one such as conda-forge's"
-
 /* Whether to patch the file. If --strict is what refuses it, the warnings are given first. */
 bool verdict_accept(const struct survey *survey, const char *path,
 		    const struct rewrite_options *options, struct error *error);

@@ -113,7 +113,9 @@ static bool find_source(struct image *image, struct error *error)
 
 	if (status == FATBIN_END)
 		return error_set(error, image->path, 0,
-				 "the module has no PTX, only machine code for NVIDIA's GPUs");
+				 "the module has no PTX, only machine code for NVIDIA's GPUs. "
+				 "%s",
+				 ADVICE_ON_SASS);
 	if (status != FATBIN_OK)
 		return error_set(error, image->path, 0, "%s", fatbin_status_text(status));
 	image->identity = module_source_identity(&image->source);

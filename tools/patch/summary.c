@@ -5,6 +5,7 @@
 
 #include "inventory/paths.h"
 #include "lib/text.h"
+#include "libfatbin/container-ptx.h"
 #include "rewrite/verdict.h"
 #include "tools/common/cli.h"
 
