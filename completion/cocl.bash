@@ -13,7 +13,7 @@ _cocl_choices() {
 	--emit) echo opencl ir ptx ;;
 	--format | -f) echo bsd just-symbols posix sysv ;;
 	--kind) echo ptx cubin ltoir ;;
-	--log) echo api build launch ;;
+	--log | -l) printf '%s ' "${cur%"${cur##*,}"}"{api,build,launch} ;;
 	--radix | -t) echo d o x ;;
 	--variant) echo block-any block-rows thread thread-ptx ;;
 	esac
@@ -23,12 +23,12 @@ _cocl_offer() {
 	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
-# _cocl_offer_value OPTIONS: fails if the word before the cursor takes no value.
+# _cocl_offer_value OPTIONS COMMAND: fails if the word before the cursor takes no value.
 _cocl_offer_value() {
 	local name
 	name=$(awk -F= -v option="$prev" '$1 == option { print $2; exit }' <<<"$1")
 	[[ $prev == -L ]] && name=FOLDER
-	[[ $name || $prev == -[ft] ]] || return
+	[[ $name || $prev == -[ft] || $2$prev == *cocl-run-[dl] ]] || return
 
 	case $name in
 	DIR | FOLDER) _filedir -d ;;
@@ -72,7 +72,7 @@ _cocl() {
 	[[ $1 == *cocl-linkdiag ]] && _cocl_offer_command && return
 	[[ $1 == *cocl-run ]] && _cocl_offer_command_to_run && return
 	options=$(_cocl_options "${1/#\~/$HOME}")
-	_cocl_offer_value "$options" && return
+	_cocl_offer_value "$options" "$1" && return
 	if [[ $cur == -* || $1 == *cocl-info ]]; then
 		_cocl_offer "$(cut -d= -f1 <<<"$options" | sort -u)"
 	else

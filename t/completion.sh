@@ -82,4 +82,14 @@ test_expect_success 'after "cocl-linkdiag --" comes a command' '
 	expect_offers cocl-translate cocl-linkdiag -- cocl-tr
 '
 
+test_expect_success "after cocl-run's options comes a command, with its own options" '
+	expect_offers cocl-translate cocl-run cocl-tr &&
+	expect_offers cocl-translate cocl-run -d 0 --log = api cocl-tr &&
+	expect_offers launch cocl-run --log = la &&
+	expect_offers launch cocl-run -l la &&
+	expect_offers api,launch cocl-run --log = api,la &&
+	expect_offers "" cocl-run -d some/ &&
+	expect_offers --undo cocl-run cocl-patch --und
+'
+
 test_done
