@@ -29,8 +29,14 @@ struct errand {
 	const char *const *arguments;
 	int input;
 	int output;
-	int failure; /* an errno */
-	int status;
+};
+
+/* The go-between's exit status. It cannot use memory, which valgrind does not let it share. */
+enum outcome {
+	ANSWERED,
+	REFUSED,
+	KILLED,
+	NOT_STARTED, /* plus an errno */
 };
 
 static char library_folder[PATH_MAX];
@@ -85,24 +91,30 @@ static int run_go_between(void *argument)
 	char *environment[VARIABLE_COUNT + 1];
 	int output = fcntl(errand->output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	pid_t helper;
+	int status;
 
 	choose_variables(environment);
 	signal(SIGCHLD, SIG_DFL);
 	dup2(errand->input, STDIN_FILENO);
 	fcntl(STDIN_FILENO, F_SETFD, 0);
 	dup2(output, STDOUT_FILENO);
-	errand->failure = posix_spawn(&helper, helper_path, NULL, NULL,
-				      (char *const *)errand->arguments, environment);
-	if (!errand->failure && waitpid(helper, &errand->status, 0) < 0)
-		errand->failure = errno;
-	return 0;
+
+	int failure = posix_spawn(&helper, helper_path, NULL, NULL,
+				  (char *const *)errand->arguments, environment);
+
+	if (failure)
+		return NOT_STARTED + failure;
+	if (waitpid(helper, &status, 0) < 0 || !WIFEXITED(status))
+		return KILLED;
+	return status == 0 ? ANSWERED : REFUSED;
 }
 
 /* No handler of the program's may run in the go-between. The loader's lock guards its stack. */
-static void run_errand(struct errand *errand)
+static int run_errand(struct errand *errand)
 {
 	static alignas(16) char stack[64 << 10];
 	sigset_t all, before;
+	int outcome = KILLED, status;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
@@ -111,10 +123,11 @@ static void run_errand(struct errand *errand)
 		clone(run_go_between, stack + sizeof stack, CLONE_VM | CLONE_VFORK, errand);
 
 	if (go_between < 0)
-		errand->failure = errno;
-	else
-		waitpid(go_between, NULL, __WCLONE);
+		outcome = NOT_STARTED + errno;
+	else if (waitpid(go_between, &status, __WALL) > 0 && WIFEXITED(status))
+		outcome = WEXITSTATUS(status);
 	sigprocmask(SIG_SETMASK, &before, NULL);
+	return outcome;
 }
 
 int ask_helper(const char *const *arguments, const char *input)
@@ -122,7 +135,6 @@ int ask_helper(const char *const *arguments, const char *input)
 	struct errand errand = {
 		.arguments = arguments,
 		.input = open(input ? input : "/dev/null", O_RDONLY | O_CLOEXEC),
-		.status = -1,
 	};
 
 	if (errand.input < 0) {
@@ -130,16 +142,15 @@ int ask_helper(const char *const *arguments, const char *input)
 		return -1;
 	}
 	errand.output = memfd_create("cocl", MFD_CLOEXEC);
-	if (errand.output < 0)
-		errand.failure = errno;
-	else
-		run_errand(&errand);
+
+	int outcome = errand.output < 0 ? NOT_STARTED + errno : run_errand(&errand);
+
 	close(errand.input);
-	if (errand.status == 0)
+	if (outcome == ANSWERED)
 		return errand.output;
-	if (errand.failure)
-		ask_report(helper_path, errand.failure, "cannot start");
-	else if (!WIFEXITED(errand.status))
+	if (outcome >= NOT_STARTED)
+		ask_report(helper_path, outcome - NOT_STARTED, "cannot start");
+	else if (outcome == KILLED)
 		ask_report(input, 0, HELPER_NAME " was killed while it read this");
 	close(errand.output);
 	return -1;

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "api/compilers.h"
@@ -18,15 +19,19 @@
 #include "facade/facade.h"
 #include "run/ask.h"
 #include "run/helper.h"
+#include "run/origin.h"
 #include "run/static-cudart.h"
+#include "run/static-tls.h"
 
 #define HOOK __attribute__((visibility("default")))
 
 /* The facade that the loader was last sent to. */
 static struct {
 	int descriptor; /* or -1 */
+	struct stat status;
 	char path[PATH_MAX];
 	char original[PATH_MAX];
+	char absolute[PATH_MAX]; /* the original */
 } offered = { .descriptor = -1 };
 
 /* The newest of those that the process is known to use. */
@@ -42,10 +47,17 @@ HOOK unsigned int la_version(unsigned int version)
 	return MIN(version, LAV_CURRENT);
 }
 
-/* The loader has opened it, or has given up, by the time that it calls again. */
+/*
+ * The loader has opened it, or has given up, by the time that it calls again. If it gave up, as
+ * with RTLD_NOLOAD, the program has run since, and may have put a file of its own at that
+ * descriptor.
+ */
 static void withdraw_offer(void)
 {
-	if (offered.descriptor >= 0)
+	struct stat now;
+
+	if (offered.descriptor >= 0 && fstat(offered.descriptor, &now) == 0 &&
+	    now.st_dev == offered.status.st_dev && now.st_ino == offered.status.st_ino)
 		close(offered.descriptor);
 	offered.descriptor = -1;
 }
@@ -53,8 +65,14 @@ static void withdraw_offer(void)
 /* The path is padded, so that the original's will fit in the loader's copy of it. */
 static void name_offer(const char *original)
 {
-	size_t padding =
-		MIN(strlen(original), sizeof offered.path - sizeof "/proc/self/fd/2147483647");
+	char folder[PATH_MAX];
+
+	if (*original == '/' || !getcwd(folder, sizeof folder) ||
+	    snprintf(offered.absolute, PATH_MAX, "%s/%s", folder, original) >= PATH_MAX)
+		snprintf(offered.absolute, PATH_MAX, "%s", original);
+
+	size_t padding = MIN(strlen(offered.absolute),
+			     sizeof offered.path - sizeof "/proc/self/fd/2147483647");
 
 	memset(offered.path, '/', padding);
 	sprintf(offered.path + padding, "/proc/self/fd/%d", offered.descriptor);
@@ -77,8 +95,10 @@ static const char *offer_facade(const struct api_library *library, const char *p
 	offered.descriptor = ask_helper(arguments, exists ? path : NULL);
 	if (offered.descriptor < 0)
 		return NULL;
-	if (lseek(offered.descriptor, 0, SEEK_END) == 0)
+	if (fstat(offered.descriptor, &offered.status) != 0 || offered.status.st_size == 0) {
+		withdraw_offer();
 		return path;
+	}
 	name_offer(path);
 	return offered.path;
 }
@@ -128,11 +148,22 @@ static const char *choose_file(const char *path, unsigned int stage)
 	return path;
 }
 
-HOOK char *la_objsearch(const char *name, UNUSED uintptr_t *cookie, unsigned int flag)
+HOOK char *la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
 {
+	char expanded[PATH_MAX];
+
 	uselocale(LC_GLOBAL_LOCALE);
 	withdraw_offer();
-	return (char *)choose_file(name, flag);
+
+	const char *path = origin_expand(name, (const struct link_map *)*cookie, expanded);
+	const char *chosen = choose_file(path, flag);
+
+	return (char *)(chosen == path ? name : chosen);
+}
+
+HOOK void la_activity(UNUSED uintptr_t *cookie, unsigned int flag)
+{
+	static_tls_note_activity(flag);
 }
 
 HOOK unsigned int la_objopen(struct link_map *map, Lmid_t lmid, UNUSED uintptr_t *cookie)
@@ -141,9 +172,12 @@ HOOK unsigned int la_objopen(struct link_map *map, Lmid_t lmid, UNUSED uintptr_t
 
 	uselocale(LC_GLOBAL_LOCALE);
 	withdraw_offer();
+	static_tls_make_room(map);
 	/* Programs look for a library's neighbours by this name, and debuggers open it. */
-	if (*map->l_name && strcmp(map->l_name, offered.path) == 0)
+	if (*map->l_name && strcmp(map->l_name, offered.path) == 0) {
 		memcpy(map->l_name, offered.original, strlen(offered.original) + 1);
+		origin_set(map, offered.absolute);
+	}
 
 	const struct api_library *library = api_library_of_file(map->l_name);
 

@@ -4,9 +4,13 @@ runtime_cocl_audit_la_SOURCES = \
 	run/ask.c \
 	run/ask.h \
 	run/audit.c \
+	run/origin.c \
+	run/origin.h \
 	run/ptxas.c \
 	run/static-cudart.c \
-	run/static-cudart.h
+	run/static-cudart.h \
+	run/static-tls.c \
+	run/static-tls.h
 runtime_cocl_audit_la_LDFLAGS = -module -avoid-version -Wl,-z,now
 runtime_cocl_audit_la_LIBADD = \
 	facade/libfacade.la \
@@ -17,7 +21,9 @@ runtime_cocl_audit_la_LIBADD = \
 pkglib_LTLIBRARIES += runtime/cocl-ptxas.la
 runtime_cocl_ptxas_la_SOURCES = \
 	run/ptxas-module.c \
-	run/ptxas.c
+	run/ptxas.c \
+	run/static-tls.c \
+	run/static-tls.h
 runtime_cocl_ptxas_la_LDFLAGS = $(runtime_cocl_audit_la_LDFLAGS)
 runtime_cocl_ptxas_la_LIBADD = libfatbin/libcarried-ptx.la lib/libbase.la
 

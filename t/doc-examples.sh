@@ -79,13 +79,10 @@ run_line() {
 }
 
 prerequisites_of() {
-	if [[ $1 =~ nvcc|saxpy ]]; then
-		echo CLANG,NVCC
-	elif [[ $1 == scripts/run-example ]]; then
-		echo CLANG,NO_ASAN
-	else
-		echo CLANG
-	fi
+	local list=CLANG
+	[[ $1 =~ nvcc|saxpy ]] && list+=,NVCC
+	[[ $1 =~ scripts/run-example|cocl-run ]] && list+=,NO_ASAN
+	echo "$list"
 }
 
 mkdir "$outside/files"

@@ -39,6 +39,14 @@ asan_runtime() {
 
 test -z "$(asan_runtime)" && test_set_prereq NO_ASAN
 
+# For scripts that need cocl-run throughout: the loader's audit modules cannot run with ASan.
+skip_all_with_asan() {
+	test_have_prereq NO_ASAN && return
+	# shellcheck disable=SC2034 # test_done reads it
+	skip_all='cocl-run cannot run with AddressSanitizer'
+	test_done
+}
+
 # Make a temporary folder, $outside: configure and libtool refuse the space in the name of a test's own.
 make_outside_folder() {
 	outside=$(mktemp -d) || exit

@@ -85,6 +85,10 @@ __attribute__((constructor)) static void prepare_children(void)
 	static const char *const loaders[] = { "cuModuleLoad", "cuLibraryLoad", "cudaLibraryLoad" };
 	const void *program = (const void *)getauxval(AT_PHDR);
 
+	/* The loader cannot use an audit module that has a sanitizer. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	return;
+#endif
 	find_module();
 	for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
 		if (loaded_imports(program, loaders[i]))

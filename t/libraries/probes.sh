@@ -5,6 +5,7 @@ test_description='What programs ask before they compute: versions, and what the 
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=t/libraries/lib.sh
 . "$SOURCE/t/libraries/lib.sh"
+skip_all_with_asan
 
 source=$SOURCE/t/libraries/versions.c
 of_12_4='120405=12.4.5 120405=12.4.5 11201=11.2.1 10305=10.3.5 11601=11.6.1 12301=12.3.1'

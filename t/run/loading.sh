@@ -3,6 +3,7 @@
 test_description="cocl-run replaces NVIDIA's libraries, however a program reaches them"
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+skip_all_with_asan
 
 # like_nvidias PATH SYMBOL-VERSION RELEASE [FUNCTION...]: a library that must never run.
 like_nvidias() {
@@ -97,6 +98,24 @@ test_expect_success 'a damaged library is named' '
 	head -c 300 lib/libcudart.so.12 >libcudart.so.12 &&
 	test_expect_code 1 cocl-run ./client ./libcudart.so.12 2>err &&
 	grep "^cocl-run: ./libcudart.so.12: is truncated" err
+'
+
+test_expect_success 'a path may start with $ORIGIN, in a program or in a library' '
+	expect_output "12040 in libcudart.so.12" ./client "\$ORIGIN/lib/libcudart.so.12" &&
+	build_client lib/libclient.so -shared -fPIC &&
+	cc lib/libclient.so -o split &&
+	expect_output "12040 in libcudart.so.12" ./split "\${ORIGIN}/libcudart.so.12"
+'
+
+test_expect_success "dlinfo tells the folder of NVIDIA's file, and a probe costs no file of the program" '
+	cc "$SOURCE/t/run/prober.c" -o prober &&
+	expect_output "$PWD/lib" ./prober "$PWD/lib/libcudart.so.12" &&
+	expect_output "$(pwd -P)/lib" ./prober lib/libcudart.so.12
+'
+
+command -v valgrind >/dev/null && test_set_prereq VALGRIND
+test_expect_success VALGRIND 'a library is replaced under valgrind too' '
+	expect_output "12040 in libcudart.so.12" valgrind --quiet --tool=none ./linked -
 '
 
 test_expect_success 'a patched program opens the cudart of any toolkit' '

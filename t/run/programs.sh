@@ -3,6 +3,7 @@
 test_description='Unpatched, stripped programs pass under cocl-run. --long-tests runs all of t/programs.'
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+skip_all_with_asan
 # shellcheck source=t/patch/lib.sh
 . "$SOURCE/t/patch/lib.sh"
 
@@ -35,6 +36,12 @@ test_expect_success NVCC 'a child runs too, even as an argument of the loader, o
 test_expect_success NVCC 'a program that is rebuilt in place is not taken for the old one' '
 	build_with_nvcc static basic/symbols other && cat other >program &&
 	expect_pass cocl-run ./program
+'
+
+test_expect_success NVCC 'a file with SASS alone is refused by name, with what to get instead' '
+	nvcc -gencode arch=compute_80,code=sm_80 "$SOURCE/t/programs/basic/saxpy.cu" -o sass &&
+	test_expect_code 1 cocl-run ./sass 2>err &&
+	grep "sass: .*no PTX.*Get a build that carries PTX.*conda-forge" err
 '
 
 for toolkit in nvcc cuda11 cuda12; do

@@ -8,6 +8,7 @@
 #include "lib/buffer.h"
 #include "lib/installation.h"
 #include "tools/common/cli.h"
+#include "tools/run/reach.h"
 
 static const char help[] =
 	"Usage: cocl-run [OPTION...] COMMAND [ARGUMENT...]\n"
@@ -93,6 +94,7 @@ static enum run_status start(char **command)
 		cli_fail(&error);
 		return RUN_FAILED;
 	}
+	reach_warn_if_beyond(command[0]);
 	execvp(command[0], command);
 
 	int failure = errno;
