@@ -26,6 +26,16 @@ test_expect_success 'options set their variables, and a second cocl-run adds not
 	LD_LIBRARY_PATH=/first cocl-run cocl-run env | grep "^L[DI]" | sort | test_cmp once -
 '
 
+test_expect_success 'it refuses to run from a path that the loader would ignore' '
+	for folder in "$(printf %0250d 0)" with:colon; do
+		mkdir -p $folder/{tools,run/.libs,runtime/.libs} &&
+		cp "$COCL_BUILD/tools/cocl-run" $folder/tools &&
+		touch $folder/{run/.libs/libcuda.so.1,runtime/.libs/cocl-audit.so} &&
+		test_expect_code 125 $folder/tools/cocl-run true 2>err &&
+		grep "^cocl-run: .*$folder.* the loader" err || return 1
+	done
+'
+
 cat >main.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>

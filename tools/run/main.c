@@ -68,19 +68,25 @@ static char *find_part(const char *file, const char *built_in, const char *insta
 	return folder;
 }
 
+/* The loader passes over a longer path without a word. */
+static bool add_audit_module(const char *folder, struct error *error)
+{
+	char module[NAME_MAX];
+
+	if (snprintf(module, sizeof module, "%s/cocl-audit.so", folder) >= NAME_MAX)
+		return error_set(error, folder, 0,
+				 "is too long a path for the loader: move cocl to a shorter one");
+	return append_to_variable("LD_AUDIT", module, error);
+}
+
 static bool set_variables(struct error *error)
 {
 	char *modules = find_part("cocl-audit.so", "runtime", PACKAGE, error);
 	char *stubs = find_part("libcuda.so.1", "run", PACKAGE "/stubs", error);
-	char module[PATH_MAX];
-	bool done = modules && stubs;
+	bool done = modules && stubs && add_audit_module(modules, error) &&
+		    append_to_variable("LD_LIBRARY_PATH", stubs, error) &&
+		    append_to_variable("LIBRARY_PATH", stubs, error);
 
-	if (done) {
-		snprintf(module, sizeof module, "%s/cocl-audit.so", modules);
-		done = append_to_variable("LD_AUDIT", module, error) &&
-		       append_to_variable("LD_LIBRARY_PATH", stubs, error) &&
-		       append_to_variable("LIBRARY_PATH", stubs, error);
-	}
 	free(modules);
 	free(stubs);
 	return done;
