@@ -128,6 +128,8 @@ translate_libtranslate_la_SOURCES = \
 	translate/ptx/lexer.h \
 	translate/ptx/link.c \
 	translate/ptx/link.h \
+	translate/ptx/merge.c \
+	translate/ptx/merge.h \
 	translate/ptx/mnemonic.c \
 	translate/ptx/mnemonic.h \
 	translate/ptx/parse-body.c \
@@ -140,6 +142,7 @@ translate_libtranslate_la_SOURCES = \
 	translate/ptx/parse.h \
 	translate/ptx/scope.c \
 	translate/ptx/syntax.h \
+	translate/ptx/write-module.c \
 	translate/translate.c \
 	translate/translate.h \
 	translate/translation.c \

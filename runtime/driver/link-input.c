@@ -8,6 +8,7 @@
 #include "libfatbin/sections.h"
 #include "runtime/driver/call.h"
 #include "translate/link.h"
+#include "translate/ptx/merge.h"
 
 /* The one member of libcudadevrt.a. The translator has its own forms of those functions. */
 static const char device_runtime[] = "cuda_device_runtime.o";
@@ -154,6 +155,25 @@ cudaError_t link_inputs_join(const struct link_inputs *inputs, const char *name,
 	else if (module_source_read(&(struct module_source){ parts.items, parts.count }, name, text,
 				    size, error) != SOURCE_READ)
 		status = DRIVER_INVALID_PTX;
+	LIST_RELEASE(&parts);
+	return status;
+}
+
+cudaError_t link_inputs_merge(const struct link_inputs *inputs, const char *name,
+			      struct buffer *output, struct error *error)
+{
+	struct reader texts = reader_over(inputs->texts.data, inputs->texts.size);
+	LIST(struct ptx_text) parts = { 0 };
+	cudaError_t status = cudaSuccess;
+
+	for (const char *part; (part = texts_next(&texts));)
+		LIST_ADD(NULL, &parts, (struct ptx_text){ (char *)part, strlen(part) });
+	if (!parts.failed && !ptx_merge(parts.items, parts.count, name, output, error))
+		status = DRIVER_INVALID_PTX;
+	if (parts.failed || output->failed)
+		status = refuse(cudaErrorMemoryAllocation, error, "cannot link: out of memory");
+	if (status != cudaSuccess)
+		buffer_release(output);
 	LIST_RELEASE(&parts);
 	return status;
 }

@@ -25,6 +25,10 @@ cudaError_t link_inputs_add(struct link_inputs *inputs, const void *image, size_
 cudaError_t link_inputs_join(const struct link_inputs *inputs, const char *name, char **text,
 			     size_t *size, struct error *error);
 
+/* The same for a program to keep: NVIDIA's driver loads it too. OUTPUT must be empty. */
+cudaError_t link_inputs_merge(const struct link_inputs *inputs, const char *name,
+			      struct buffer *output, struct error *error);
+
 /* Whether IMAGE starts with those four bytes. It may be a shorter string. */
 bool image_starts_with(const void *image, size_t size, uint32_t magic);
 

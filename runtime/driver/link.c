@@ -16,7 +16,7 @@ struct link {
 	struct handle handle;
 	struct jit_options options; /* the program keeps their arrays */
 	struct link_inputs inputs;
-	char *output;
+	struct buffer output;
 };
 
 static cudaError_t create(struct jit_options options, struct link **result)
@@ -89,16 +89,15 @@ static cudaError_t complete(struct link *link, void **image, size_t *image_size)
 {
 	struct error error;
 	cudaError_t status;
-	size_t size;
 
 	TRY(check(link));
-	if (!link->inputs.texts.size || link->output || !image)
+	if (!link->inputs.texts.size || link->output.size || !image)
 		return cudaErrorInvalidValue;
-	status = link_inputs_join(&link->inputs, "cuLinkComplete", &link->output, &size, &error);
+	status = link_inputs_merge(&link->inputs, "cuLinkComplete", &link->output, &error);
 	TRY(report(link, status, &error));
 	if (image_size)
-		*image_size = size + 1;
-	*image = link->output;
+		*image_size = link->output.size + 1;
+	*image = link->output.data;
 	return cudaSuccess;
 }
 
@@ -107,7 +106,7 @@ static cudaError_t destroy(struct link *link)
 	TRY(check(link));
 	handle_remove(HANDLE_LINK, &link->handle);
 	buffer_release(&link->inputs.texts);
-	free(link->output);
+	buffer_release(&link->output);
 	free(link);
 	return cudaSuccess;
 }

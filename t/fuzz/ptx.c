@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "t/fuzz/target.h"
-#include "translate/ptx/link.h"
+#include "translate/ptx/merge.h"
 #include "translate/translate.h"
 
 static void check_failure(const struct error *error)
@@ -71,12 +71,12 @@ static void translate_text(const char *text, size_t size)
 	ptx_module_close(module);
 }
 
-static void link_and_translate(const struct ptx_text parts[2])
+static void link_and_translate(typeof(ptx_link) *link, const struct ptx_text parts[2])
 {
 	struct buffer linked = { 0 };
 	struct error error;
 
-	if (ptx_link(parts, 2, INPUT_PATH, &linked, &error))
+	if (link(parts, 2, INPUT_PATH, &linked, &error))
 		translate_text(linked.data, linked.size);
 	else
 		check_failure(&error);
@@ -88,9 +88,14 @@ void fuzz_ptx(const uint8_t *data, size_t size)
 	char *text = (char *)data;
 	char *second = memchr(text, '\f', size);
 
-	if (second)
-		link_and_translate((struct ptx_text[]){ { text, second - text },
-							{ second, text + size - second } });
-	else
+	if (!second) {
 		translate_text(text, size);
+		return;
+	}
+
+	const struct ptx_text parts[] = { { text, second - text },
+					  { second, text + size - second } };
+
+	link_and_translate(ptx_link, parts);
+	link_and_translate(ptx_merge, parts);
 }

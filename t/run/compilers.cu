@@ -58,6 +58,7 @@ static void launch(CUmodule module)
 	float values[64];
 	CUfunction kernel;
 	CUdeviceptr memory;
+	size_t size;
 	void *arguments[] = { &memory };
 
 	for (int i = 0; i < 64; i++)
@@ -65,7 +66,10 @@ static void launch(CUmodule module)
 	CHECK(cuModuleGetFunction(&kernel, module, "affine"));
 	CHECK(cuMemAlloc(&memory, sizeof values));
 	CHECK(cuMemcpyHtoD(memory, values, sizeof values));
-	CHECK(cuLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, nullptr, arguments, nullptr));
+	if (cuModuleGetGlobal(nullptr, &size, module, "cooperates") == CUDA_SUCCESS)
+		CHECK(cuLaunchCooperativeKernel(kernel, 2, 1, 1, 32, 1, 1, 0, nullptr, arguments));
+	else
+		CHECK(cuLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, nullptr, arguments, nullptr));
 	CHECK(cuMemcpyDtoH(values, memory, sizeof values));
 	for (int i = 0; i < 64; i++)
 		CHECK(values[i] != 2 * (i + 3) + 4);

@@ -33,6 +33,15 @@ runs() {
 	client "$@" && client run "$2"
 }
 
+assembles() {
+	tr -d '\0' <"$1.image" >"$1.ptx" && ptxas -arch=sm_80 "$1.ptx" -o "$1.cubin"
+}
+
+# links NAME INPUT...: cocl runs what cuLinkComplete gives, and ptxas takes it as a whole program.
+links() {
+	runs link "$1.image" "${@:2}" && assembles "$1"
+}
+
 test_expect_success COMPILERS 'build the client' '
 	build_with_nvcc shared "$SOURCE/t/run/compilers.cu" client -L"$toolkit/stubs" \
 		-lcuda -lnvrtc -lnvJitLink -Xlinker -rpath="$toolkit" &&
@@ -92,11 +101,124 @@ test_expect_success COMPILERS 'objects and archives are inputs too' '
 '
 
 test_expect_success COMPILERS 'the tools of NVIDIA take what cuLinkComplete and cocl-fatbin give' '
-	runs link single.image whole.ptx &&
-	tr -d "\0" <single.image >single.ptx &&
-	ptxas -arch=sm_80 single.ptx -o single.cubin &&
+	links single whole.ptx &&
+	assembles driver &&
 	cocl-fatbin --create whole.ptx -o packed.fatbin &&
 	runs jit-link packed.cubin -arch=sm_80 packed.fatbin
+'
+
+cat >common.h <<'END'
+#include <cstdio>
+template <int N> __device__ __noinline__ float times(float x) { return N * x; }
+__device__ __forceinline__ float checked(float x) { if (x < 0) printf(__FILE__); return x; }
+END
+cat >first.cu <<'END'
+#include "common.h"
+extern __device__ float (*step)(float);
+extern __constant__ int offsets[];
+extern __shared__ float shared[];
+__device__ const int *offset = offsets + 1;
+extern "C" __global__ void affine(float *x)
+{
+	x[threadIdx.x] = times<2>(step(checked(x[threadIdx.x]))) + *offset;
+	if (x[threadIdx.x] < 0)
+		x[0] = shared[0];
+}
+END
+cat >second.cu <<'END'
+#include "common.h"
+extern __device__ float absent();
+extern __shared__ __align__(64) float shared[];
+__constant__ int before[3] = { 7, 8, 9 }, offsets[2] = { 0, 4 };
+__device__ float unused() { return absent(); }
+static __device__ float shift(float x) { return x < 0 ? shared[0] : times<2>(checked(x)) / 2 + 3; }
+__device__ float (*step)(float) = shift;
+END
+
+test_expect_success COMPILERS 'cuLinkComplete makes one module of several, in either order' '
+	nvcc -arch=sm_75 -rdc=true -ptx -G first.cu &&
+	nvcc -arch=sm_80 -rdc=true -ptx -lineinfo second.cu &&
+	links forward first.ptx second.ptx &&
+	links backward second.ptx first.ptx &&
+	grep -x ".target sm_80" forward.ptx &&
+	grep "align 64 .*shared" forward.ptx &&
+	file=$(sed -n "s/^.file \([0-9]*\) .*second.cu.*/\1/p" forward.ptx) &&
+	grep "\.loc $file 6 " forward.ptx
+'
+
+cat >caller.ptx <<'END'
+.version 6.3
+.target sm_60
+.address_size 64
+.file 1 "caller.cu"
+.extern .global .u64 ring;
+.visible .global .u64 back = ring;
+.global .f32 unused<2>, amount = 4.0;
+.weak .func (.reg .f32 y) scale(.reg .f32 x) { mov.f32 y, 0.0; ret; }
+.common .global .u32 pool[1];
+.visible .entry affine(.param .u64 values) .maxntid 64
+{
+	.extern .func (.reg .f32 y) shifted(.reg .f32 x);
+	.reg .u64 place, index;
+	.reg .f32 value, added;
+	.loc 1 2 3 ld.param.u64 place, [values];
+	cvt.u64.u32 index, %tid.x;
+	mad.lo.u64 place, index, 4, place;
+	ld.f32 value, [place];
+	call (value), shifted, (value);
+	call (value), scale, (value);
+	ld.global.f32 added, [amount];
+	add.f32 value, value, added;
+	st.f32 [place], value;
+}
+END
+cat >callee.ptx <<'END'
+.version 7.0
+.target sm_80
+.address_size 64
+.file 1 "callee.cu", 1339013327, 64118
+.extern .global .u64 back;
+.visible .global .u64 ring = back;
+.global .f32 amount = 3.0;
+.common .global .u32 pool[8];
+.visible .func (.reg .f32 y) scale(.reg .f32 x) { .const .f32 two = 2.0; ld.const.f32 y, [two]; mul.f32 y, y, x; ret; }
+.visible .func (.reg .f32 y) shift(.reg .f32 x) { ld.global.f32 y, [amount]; add.f32 y, y, x; ret; }
+.visible .func (.reg .f32 y) shifted(.reg .f32 x);
+.alias shifted, shift;
+END
+
+test_expect_success COMPILERS 'so it does with aliases, weak and private names, and rings of pointers' '
+	links written caller.ptx callee.ptx &&
+	links reversed callee.ptx caller.ptx &&
+	grep -x ".version 7.0" written.ptx &&
+	grep "pool\[8\]" written.ptx
+'
+
+cat >grid.cu <<'END'
+extern "C" __device__ unsigned long long cudaCGGetIntrinsicHandle(enum cudaCGScope);
+extern "C" __device__ cudaError_t cudaCGSynchronize(unsigned long long, unsigned int);
+__device__ float cooperates[64];
+extern "C" __global__ void affine(float *x)
+{
+	int i = blockIdx.x * 32 + threadIdx.x;
+
+	cooperates[63 - i] = x[63 - i] + 3;
+	cudaCGSynchronize(cudaCGGetIntrinsicHandle(cudaCGScopeGrid), 0);
+	x[i] = 2 * cooperates[i] + 4;
+}
+END
+
+test_expect_success COMPILERS 'a link that synchronizes a grid through libcudadevrt is whole too' '
+	nvcc -arch=sm_80 -rdc=true -ptx grid.cu &&
+	links cooperative grid.ptx "$toolkit/libcudadevrt.a"
+'
+
+test_expect_success COMPILERS 'cuLinkComplete refuses a name defined twice, and damaged PTX by its line' '
+	test_expect_code 1 cocl-run ./client link twice.image callee.ptx callee.ptx 2>err &&
+	grep "is defined by more than one input" err &&
+	sed "s/pool.8./pool[/" callee.ptx >damaged.ptx &&
+	test_expect_code 1 cocl-run ./client link damaged.image caller.ptx damaged.ptx 2>err &&
+	grep "cuLinkComplete:8: " err
 '
 
 test_expect_success COMPILERS 'a link with an input that has no PTX is refused by that name' '
@@ -178,10 +300,10 @@ test_expect_success COMPILERS,NVIDIA_GPU 'the driver of NVIDIA runs what was mad
 	client nvrtc main.cubin main.cu "$arch" -rdc=true &&
 	client jit-link native/linked.cubin "$arch" main.cubin part.ptx &&
 	client jit-link native/lto.cubin "$arch" -lto main.ltoir part.ltoir &&
-	client link native/driver.image whole.ptx &&
+	client link native/single.image whole.ptx &&
 	cocl-run ptxas "$arch" -lineinfo whole.ptx -o native/ptxas.cubin &&
 	cocl-run nvcc "$arch" -fatbin whole.cu -o native/nvcc.fatbin &&
-	cp packed.fatbin native &&
+	cp packed.fatbin {driver,forward,backward,written,reversed,cooperative}.image native &&
 	for file in native/*; do
 		echo "$file" && expect_pass ./client run "$file" || return 1
 	done

@@ -62,6 +62,7 @@ static void hoist_static(struct parser *parser, const struct ptx_scope *scope,
 	symbol->name =
 		translation_printf(translation, "%s (%s:%u:%u)", symbol->name,
 				   parser->function->name, symbol->line, parser->static_count);
+	symbol->variable.is_in_body = true;
 	APPEND(translation, &parser->body->hoisted, symbol);
 }
 

@@ -101,8 +101,11 @@ struct symbol *parse_function_head(struct lexer *lexer)
 	symbol->kind = SYMBOL_FUNCTION;
 	symbol->line = lexer->token.line;
 	symbol->function.is_kernel = lexer_sees(lexer, ".entry");
+	symbol->spelling.start = lexer->token.start;
 	lexer_advance(lexer);
 	symbol->name = parse_signature(lexer, &symbol->function);
+	symbol->spelling.head_end = lexer->token.start;
 	parse_function_directives(lexer, &symbol->function);
+	symbol->spelling.end = lexer->token.start;
 	return symbol;
 }

@@ -35,6 +35,13 @@ static bool outgrows(const struct symbol *symbol, const struct symbol *known)
 	       symbol->variable.size > known->variable.size;
 }
 
+/* Each module may declare the dynamic shared memory, with the alignment that it needs. */
+static bool is_stricter_declaration(const struct symbol *symbol, const struct symbol *known)
+{
+	return is_variable_in(symbol, SPACE_SHARED) && is_variable_in(known, SPACE_SHARED) &&
+	       !known->is_defined && symbol->variable.alignment > known->variable.alignment;
+}
+
 /* A definition replaces declarations and weak definitions. Of two weak ones, the first stays. */
 static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum linkage linkage)
 {
@@ -59,7 +66,7 @@ static struct symbol *declare(struct parser *parser, struct symbol *symbol, enum
 	    (!yields && known->is_defined && known->linkage != LINKAGE_WEAK))
 		fail_at(translation, symbol->line, "%s is already defined, on line %u",
 			symbol->name, known->line);
-	if (yields)
+	if (yields && !is_stricter_declaration(symbol, known))
 		return symbol;
 
 	if (symbol->kind == SYMBOL_FUNCTION)
@@ -237,10 +244,13 @@ static void parse_declaration(struct parser *parser)
 }
 
 /* header = ".version" N.N (".target" name ("," name)*)+ [".address_size" 64] */
-static void parse_header(struct ptx_module *module, struct lexer *lexer)
+void parse_header(struct ptx_module *module, struct lexer *lexer, const char *text, size_t size)
 {
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	size_t start = size >= 3 && !memcmp(text, byte_order_mark, 3) ? 3 : 0;
 	char *minor;
 
+	lexer_start(lexer, &module->translation, text + start, size - start, 1);
 	if (!lexer_accept(lexer, ".version"))
 		lexer_fail_expecting(lexer, "PTX, which starts with .version");
 	module->version =
@@ -251,9 +261,13 @@ static void parse_header(struct ptx_module *module, struct lexer *lexer)
 	do {
 		const char *target = lexer_take(lexer, TOKEN_WORD, "a target");
 
-		if (!strncmp(target, "sm_", 3) || !strncmp(target, "compute_", 8))
+		if (!strncmp(target, "sm_", 3) || !strncmp(target, "compute_", 8)) {
+			module->target = target;
 			module->layout.architecture =
 				(uint32_t)strtoul(strchr(target, '_') + 1, NULL, 10);
+		} else if (!strncmp(target, "texmode_", 8)) {
+			module->texture_mode = target;
+		}
 	} while (lexer_accept(lexer, ",") || lexer_accept(lexer, ".target"));
 
 	uint32_t line = lexer->token.line;
@@ -266,17 +280,21 @@ static void parse_header(struct ptx_module *module, struct lexer *lexer)
 
 void parse_module(struct ptx_module *module, const char *text, size_t size)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	size_t start = size >= 3 && !memcmp(text, byte_order_mark, 3) ? 3 : 0;
 	struct parser parser = {
 		.module = module,
 		.filter = { .starts_with['.'] = true, .visit = note_word, .data = &parser },
 	};
 
-	lexer_start(&parser.lexer, &module->translation, text + start, size - start, 1);
-	parse_header(module, &parser.lexer);
+	parse_header(module, &parser.lexer, text, size);
 	while (parser.lexer.token.kind != TOKEN_END)
 		parse_declaration(&parser);
+}
+
+static const char supplied_prefix[] = "cudaCG";
+
+bool may_need_supplied_functions(const char *text, size_t size)
+{
+	return memmem(text, size, supplied_prefix, strlen(supplied_prefix));
 }
 
 void supply_functions(struct ptx_module *module)
@@ -293,7 +311,7 @@ void supply_functions(struct ptx_module *module)
 	/* A device link may have brought NVIDIA's, which call into its driver. */
 	FOR_EACH (symbol, &module->symbols) {
 		if (symbol->kind == SYMBOL_FUNCTION &&
-		    !strncmp(symbol->name, "cudaCG", strlen("cudaCG"))) {
+		    !strncmp(symbol->name, supplied_prefix, strlen(supplied_prefix))) {
 			symbol->linkage = LINKAGE_WEAK;
 			is_needed = true;
 		}

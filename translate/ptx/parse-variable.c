@@ -85,6 +85,8 @@ static bool parse_attributes(struct lexer *lexer)
 struct specifiers {
 	struct variable variable;
 	bool is_opaque; /* a texture, a surface or a sampler */
+	const char *start;
+	const char *end;
 };
 
 static void parse_space(struct lexer *lexer, struct specifiers *specifiers)
@@ -120,7 +122,7 @@ static void settle_size(struct specifiers *specifiers, uint8_t elements)
 /* specifiers = space (".align" N | ".attribute" attributes | ".v2" | ".v4" | type | ".ptr" ...)+ */
 static struct specifiers parse_specifiers(struct lexer *lexer)
 {
-	struct specifiers specifiers = { 0 };
+	struct specifiers specifiers = { .start = lexer->token.start };
 	struct variable *variable = &specifiers.variable;
 	uint8_t elements = 1;
 
@@ -149,6 +151,7 @@ static struct specifiers parse_specifiers(struct lexer *lexer)
 	if (elements > 1 && (variable->type == TYPE_PRED || variable->type == TYPE_B128))
 		LEXER_FAIL(lexer, "there are no vectors of .%s", type_facts[variable->type].name);
 	settle_size(&specifiers, elements);
+	specifiers.end = lexer->token.start;
 	return specifiers;
 }
 
@@ -189,10 +192,12 @@ static struct symbol *parse_declarator(struct lexer *lexer, const struct specifi
 	symbol->line = lexer->token.line;
 	symbol->name = lexer_take(lexer, TOKEN_WORD, "a name");
 	*variable = specifiers->variable;
-	if (variable->space == SPACE_REG)
-		return symbol;
-
-	parse_dimensions(lexer, variable, &dimensions);
+	symbol->spelling = (struct spelling){ .start = specifiers->start,
+					      .type_end = specifiers->end,
+					      .dimensions = lexer->token.start };
+	if (variable->space != SPACE_REG)
+		parse_dimensions(lexer, variable, &dimensions);
+	symbol->spelling.head_end = symbol->spelling.end = lexer->token.start;
 	if ((variable->space != SPACE_GLOBAL && variable->space != SPACE_CONST) ||
 	    !lexer_accept(lexer, "="))
 		return symbol;
@@ -201,6 +206,7 @@ static struct symbol *parse_declarator(struct lexer *lexer, const struct specifi
 		lexer_skip_braces(lexer, NULL);
 	else
 		parse_initializer(lexer, variable, &dimensions);
+	symbol->spelling.end = lexer->token.start;
 	return symbol;
 }
 

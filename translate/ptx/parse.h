@@ -11,6 +11,9 @@ enum {
 	DIMENSION_LIMIT = 8
 };
 
+/* Start LEXER on TEXT, and read as far as the first declaration. */
+void parse_header(struct ptx_module *module, struct lexer *lexer, const char *text, size_t size);
+
 /* A number or a constant expression. */
 struct operand parse_constant(struct lexer *lexer);
 uint64_t parse_integer(struct lexer *lexer);

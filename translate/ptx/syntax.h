@@ -2,6 +2,7 @@
 #ifndef COCL_TRANSLATE_PTX_SYNTAX_H
 #define COCL_TRANSLATE_PTX_SYNTAX_H
 
+#include "lib/buffer.h"
 #include "translate/module.h"
 #include "translate/translation.h"
 #include "translate/types.h"
@@ -35,6 +36,7 @@ struct variable {
 	uint8_t width;		 /* of a vector register, else 1. A .b128 is a vector of two. */
 	bool is_array;
 	bool managed;
+	bool is_in_body; /* a .global or .const that a function declares */
 	LIST(uint8_t) initial;
 	LIST(struct address_initializer) addresses;
 	symbol_list pointed_from; /* the variables whose first values hold its address */
@@ -63,6 +65,15 @@ enum linkage {
 	LINKAGE_PUBLIC,
 };
 
+/* Places in the text of a declaration, which is all that lies between them. */
+struct spelling {
+	const char *start;	/* after any linkage */
+	const char *type_end;	/* of what a variable shares with the other names in its list */
+	const char *dimensions; /* a variable's, after its name */
+	const char *head_end;	/* of those, or of a function's signature */
+	const char *end;	/* of a variable's first value, or of a function's directives */
+};
+
 struct symbol {
 	enum symbol_kind kind;
 	const char *name;
@@ -73,6 +84,7 @@ struct symbol {
 	uint32_t index;
 	bool in_module;
 	enum linkage linkage;
+	struct spelling spelling;
 	union {
 		struct variable variable;
 		struct function function; /* also for a prototype */
@@ -82,7 +94,9 @@ struct symbol {
 
 struct ptx_module {
 	struct translation translation;
-	uint32_t version; /* such as 14 for PTX 1.4 */
+	uint32_t version;	  /* such as 14 for PTX 1.4 */
+	const char *target;	  /* such as sm_90a, or NULL */
+	const char *texture_mode; /* such as texmode_independent, or NULL */
 	const char *after_header;
 	struct map names;
 	symbol_list symbols;
@@ -147,6 +161,10 @@ void parse_module(struct ptx_module *module, const char *text, size_t size);
 
 /* Define the functions of grid-group.ptx, if the module names them. */
 void supply_functions(struct ptx_module *module);
+bool may_need_supplied_functions(const char *text, size_t size);
+
+/* Add its declarations to OUT: each once, before its uses, and only those that are needed. */
+void write_declarations(struct ptx_module *module, struct buffer *out);
 
 /* Fill in the module's layout. */
 void lay_out_module(struct ptx_module *module);
