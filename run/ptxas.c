@@ -88,7 +88,7 @@ static void read_option_files(struct command *command, const char *list, int dep
 {
 	char *paths = arena_copy(&command->arena, list, strlen(list));
 
-	for (char *path; (path = strsep(&paths, ","));) {
+	for (char *path; !command->has_unread_input && (path = strsep(&paths, ","));) {
 		char *text = depth < OPTION_FILE_DEPTH ? read_file(command, path) : NULL;
 		struct words_read words = { 0 };
 
@@ -115,11 +115,15 @@ static const char *take_option(char ***next, const char *short_name, const char 
 	return (*next)[1] ? *++*next : NULL;
 }
 
-/* The values of other options, such as sm_80 or 3, name no file of PTX. */
+/* The values of other options, such as true or 3, name no file of PTX. */
 static void read_input(struct command *command, const char *path)
 {
 	const char *text = read_file(command, path);
+	struct stat status;
 
+	/* With part of the PTX, a weak function might run in place of the one that was compiled. */
+	if (!text && stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+		command->has_unread_input = true;
 	if (text && strstr(text, ".version"))
 		texts_add(&command->texts, text, strlen(text));
 }
@@ -135,7 +139,10 @@ static void read_arguments(struct command *command, char **arguments, int depth)
 			read_option_files(command, value, depth);
 		else if ((value = take_option(&next, "-ias", "--input-as-string")))
 			texts_add(&command->texts, value, strlen(value));
-		else if (!take_option(&next, "-e", "--entry") && **next != '-')
+		else if (strcmp(*next, "-") == 0)
+			command->has_unread_input = true;
+		else if (!take_option(&next, "-e", "--entry") &&
+			 !take_option(&next, "-arch", "--gpu-name") && **next != '-')
 			read_input(command, *next);
 	}
 }
@@ -146,7 +153,7 @@ static bool was_written(const char *path, const struct stat *before)
 	struct stat now;
 
 	return stat(path, &now) == 0 && S_ISREG(now.st_mode) &&
-	       (now.st_ino != before->st_ino ||
+	       (now.st_ino != before->st_ino || now.st_size != before->st_size ||
 		memcmp(&now.st_ctim, &before->st_ctim, sizeof now.st_ctim) != 0);
 }
 

@@ -124,6 +124,7 @@ static int create(const char *library, void **handle, uint32_t count, const char
 	release(handle_find(HANDLE_JIT_LINK, *handle));
 	if (!link || !handle_add(HANDLE_JIT_LINK, &link->handle, *handle)) {
 		free(link);
+		their_destroy(library, handle);
 		return JIT_LINK_INTERNAL_ERROR;
 	}
 	link->inputs.context = link;
@@ -225,6 +226,8 @@ static int make_cubin(const char *library, struct jit_link *link, void *handle)
 
 	if (!status && (link->lto_inputs.count || link->lto_inputs.failed))
 		add_lto_ptx(library, link);
+	if (link->inputs.texts.failed)
+		error_set(&link->problem, NULL, 0, "out of memory");
 	if (!status && link->problem.text[0]) {
 		log_problem("nvJitLink's cubin will have no PTX: %s", link->problem.text);
 		buffer_release(&link->inputs.texts);

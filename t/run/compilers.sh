@@ -251,6 +251,17 @@ test_expect_success COMPILERS 'ptxas keeps its failures, and a cubin that it did
 	cmp bare.cubin old.cubin
 '
 
+test_expect_success COMPILERS 'ptxas carries all of its inputs or none, and nothing else' '
+	cp part.ptx sm_80 &&
+	client run named.cubin "ptxas -arch sm_80 whole.ptx -o named.cubin" &&
+	for input in /dev/stdin -; do
+		{ head -n 3 callee.ptx && echo ".visible .entry other() { ret; }"; } |
+			cocl-run ptxas -arch=sm_80 whole.ptx $input -o piped.cubin &&
+		readelf -SW piped.cubin >sections &&
+		! grep cocl.ptx sections || return 1
+	done
+'
+
 # An NVRTC that refuses the programs of any other.
 cat >other.c <<'END'
 #include <stdio.h>
