@@ -262,13 +262,22 @@ INLINE bool heap_claim(volatile global uint *map, uint first, uint end)
 	return true;
 }
 
-/* Claim COUNT granules in a row, from FIRST on. Returns the first of them, or TOTAL. */
+/*
+ * Claim COUNT granules in a row, looking from FIRST on. Returns the first of them, or TOTAL. A thread
+ * that keeps losing to others can reach the end of a nearly empty heap, so the heap is full only
+ * if a search of all of it lost no claim.
+ */
 OUT_OF_LINE uint heap_fit(volatile global uint *map, uint first, uint count, uint total)
 {
-	for (;;) {
+	for (bool is_conclusive = first == 0;;) {
 		first = heap_search(map, first, total, ~0u);
-		if (count > total - first)
-			return total;
+		if (count > total - first) {
+			if (is_conclusive)
+				return total;
+			is_conclusive = true;
+			first = 0;
+			continue;
+		}
 
 		uint used = heap_search(map, first, first + count, 0);
 
@@ -276,6 +285,8 @@ OUT_OF_LINE uint heap_fit(volatile global uint *map, uint first, uint count, uin
 			first = used;
 		else if (heap_claim(map, first, first + count))
 			return first;
+		else
+			is_conclusive = false;
 	}
 }
 
@@ -296,8 +307,6 @@ OUT_OF_LINE ulong heap_allocate(ulong services, ulong bias, ulong size, ulong al
 	uint expected = atomic_add(&all->next_granule, count) % total;
 	uint first = heap_fit(map, expected, count, total);
 
-	if (first == total)
-		first = heap_fit(map, 0, count, total);
 	if (first == total)
 		return 0;
 	if (first != expected)
