@@ -8,8 +8,9 @@ enum {
 	CONTAINER_VERSION = 1,
 	CONTAINER_HEADER_SIZE = 16,
 	ENTRY_VERSION = 0x0101,
-	ENTRY_HEADER_SIZE = 64,	 /* at least */
-	PACKED_HEADER_SIZE = 72, /* ours, with the place and size of its options */
+	ENTRY_HEADER_SIZE = 64,	    /* at least */
+	PACKED_OPTIONS_OFFSET = 72, /* ours come after their own place and size */
+	PACKED_HEADER_SIZE = 80,
 	ENTRY_ALIGNMENT = 8,
 };
 

@@ -27,8 +27,9 @@ static void add_entry(struct buffer *out, const struct fatbin_ptx *ptx)
 	buffer_add_u64(out, ENTRY_64_BIT_LINUX | flags);
 	buffer_add_u64(out, 0); /* not LTO IR */
 	buffer_add_u64(out, 0); /* no decompressed size */
-	buffer_add_u32(out, PACKED_HEADER_SIZE);
+	buffer_add_u32(out, PACKED_OPTIONS_OFFSET);
 	buffer_add_u32(out, 0); /* the options are empty */
+	buffer_add_u64(out, 0); /* but NVIDIA's driver reads them as a C string */
 	buffer_add(out, ptx->text, ptx->size);
 	buffer_extend(out, payload_size(ptx) - ptx->size);
 }
