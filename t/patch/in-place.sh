@@ -43,13 +43,15 @@ survives_each_kill() {
 }
 
 # kill_when CONDITION: leave what the earliest kill of a patch that meets CONDITION leaves.
-kill_when() {
+# With one processor there is one thread, so each run takes its steps in the same order.
+kill_when() (
 	local step
+	taskset -cp "$(grep -oP '^Cpus_allowed_list:\s*\K\d+' /proc/self/status)" $BASHPID || return
 	for ((step = 1; ; step++)); do
 		install_env && KILL_AT=$step test_expect_code 137 interrupted --in-place env || return
 		eval "$1" && return
 	done
-}
+)
 
 # Root may do anything, so it gives that up.
 as_user() {
