@@ -151,9 +151,8 @@ static void emit_turn_constants(struct emitter *emitter)
 			emitter,
 			"global struct %s_state *state = (global struct %s_state *)state_address;",
 			emitter->entry, emitter->entry);
-	FOR_EACH_VALUE (value, kernel)
-		if (value->home == HOME_PROLOGUE)
-			emit_instruction(emitter, value);
+	FOR_EACH (value, &emitter->prologue)
+		emit_instruction(emitter, value);
 }
 
 static void emit_turn_variables(struct emitter *emitter)
@@ -377,6 +376,9 @@ void emit_block_form(struct emitter *emitter)
 	emit_argument_type(emitter);
 	if (kernel->is_interpreted)
 		emitter->steps = emit_step_table(emitter);
+	FOR_EACH_VALUE (value, kernel)
+		if (value->home == HOME_PROLOGUE)
+			APPEND(emitter->translation, &emitter->prologue, value);
 
 	size_t start = emitter->out->size;
 	const struct section_surroundings surroundings = {

@@ -41,6 +41,7 @@ struct emitter {
 	const struct step_table *steps; /* of an interpreted kernel */
 	uint32_t group_bytes;		/* the size of a group's state */
 	LIST(struct series) long_series;
+	LIST(const struct value *) prologue; /* which each section computes again */
 };
 
 #define TEXT(emitter, ...) translation_printf((emitter)->translation, __VA_ARGS__)
