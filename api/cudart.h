@@ -35,9 +35,9 @@ struct pool;
 
 cudaError_t cudaGetDevice(int *ordinal);
 cudaError_t cudaSetDevice(int ordinal);
-cudaError_t cudaGetDeviceProperties(void *properties, int ordinal);
-cudaError_t cudaDeviceEnablePeerAccess(int ordinal, unsigned int flags);
-cudaError_t cudaDeviceDisablePeerAccess(int ordinal);
+cudaError_t cudaGetDeviceProperties(void *result, int ordinal);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned int flags);
+cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaSetDeviceFlags(unsigned int flags);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaCtxResetPersistingL2Cache(void);
@@ -64,7 +64,7 @@ cudaError_t cudaMalloc3DArray(struct cudaArray **array, const struct cudaChannel
 cudaError_t cudaFreeArray(struct cudaArray *array);
 cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,
 			     unsigned int *flags, const struct cudaArray *array);
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream);
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream);
 cudaError_t cudaCreateTextureObject(uint64_t *handle, const struct cudaResourceDesc *resource,
 				    const void *sampling, const struct cudaResourceViewDesc *view);
 cudaError_t cudaCreateSurfaceObject(uint64_t *handle, const struct cudaResourceDesc *resource);
@@ -73,7 +73,7 @@ cudaError_t cudaLaunchKernel(const void *stub, struct dim3 grid, struct dim3 blo
 			     void **arguments, size_t shared_bytes, cudaStream_t stream);
 cudaError_t cudaLaunchCooperativeKernel(const void *stub, struct dim3 grid, struct dim3 block,
 					void **arguments, size_t shared_bytes, cudaStream_t stream);
-cudaError_t cudaLaunchKernelExC(const struct cudaLaunchConfig *configuration, const void *stub,
+cudaError_t cudaLaunchKernelExC(const struct cudaLaunchConfig *extended, const void *stub,
 				void **arguments);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub);
 

@@ -10,10 +10,10 @@
 	type name parameters
 
 /*
- * Say, once, that WHAT is not supported. It starts with a function's name, whose library's refusal
+ * Say, once, that NAME is not supported. It starts with a function's name, whose library's refusal
  * is returned, or a text if the function describes errors. This is libcocl's.
  */
-intptr_t coclUnsupportedFunction(const char *what);
+intptr_t coclUnsupportedFunction(const char *name);
 
 /* Callers pass arguments and clean them up, so a function that reads none fits them all. */
 #define EXPORT_UNSUPPORTED(name)                       \

@@ -1,5 +1,6 @@
 /* Apart from the rest, since any change to the translator compiles it again. */
 #include "translate/module.h"
+
 #include "translate/version.inc"
 
 /* The top bit sets it apart from the small numbers that the first versions had. */
