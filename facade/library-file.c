@@ -16,8 +16,7 @@ enum {
 	JUMP_BYTES = 16,
 	SEGMENT_COUNT = 4,
 	TAGS_BESIDE_NEEDED = 18,
-	OWN_VERSION =
-		2, /* the one index at which an import with no version takes a hidden symbol */
+	OWN_VERSION = 2,
 	TARGET_VERSION = 3,
 	VERSION_HIDDEN = 0x8000,
 	BLOOM_WORDS = 256,
@@ -140,7 +139,7 @@ static void write_versions(struct writer *writer)
 	buffer_add_u16(writer->file, VER_NDX_LOCAL);
 	for (uint32_t i = 0; i < writer->count; i++)
 		buffer_add_u16(writer->file, TARGET_VERSION);
-	for (uint32_t i = 0; i < library->jumps.count; i++)
+	for (uint32_t i = 0; i < writer->count; i++)
 		buffer_add_u16(writer->file, OWN_VERSION);
 
 	start_table(writer, DT_VERDEF);

@@ -4,6 +4,7 @@ runtime_cocl_audit_la_SOURCES = \
 	run/ask.c \
 	run/ask.h \
 	run/audit.c \
+	run/mapped.h \
 	run/origin.c \
 	run/origin.h \
 	run/ptxas.c \
@@ -20,6 +21,7 @@ runtime_cocl_audit_la_LIBADD = \
 
 pkglib_LTLIBRARIES += runtime/cocl-ptxas.la
 runtime_cocl_ptxas_la_SOURCES = \
+	run/mapped.h \
 	run/ptxas-module.c \
 	run/ptxas.c \
 	run/static-tls.c \

@@ -20,6 +20,7 @@
 #include "lib/macros.h"
 #include "run/ask.h"
 #include "run/helper.h"
+#include "run/mapped.h"
 
 enum {
 	STATUS_CANNOT_LOAD = 127 /* as the loader gives for a missing library */
@@ -109,20 +110,11 @@ static bool has_imports_of_cudart(const struct link_map *object)
 {
 	static const char *const imports[] = { "pthread_condattr_setpshared", "mkfifo", "shmget",
 					       "dlopen" };
-	uintptr_t names = 0;
-	size_t size = 0;
+	const char *names = mapped_table(object, DT_STRTAB);
+	size_t size = mapped_tag(object, DT_STRSZ);
 
-	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == DT_STRTAB)
-			names = entry->d_un.d_ptr;
-		else if (entry->d_tag == DT_STRSZ)
-			size = entry->d_un.d_val;
-	}
-	/* The loader has added the base only if it can write to the dynamic section. */
-	if (names < object->l_addr)
-		names += object->l_addr;
 	for (size_t i = 0; i < ARRAY_SIZE(imports); i++)
-		if (!size || !memmem((const void *)names, size, imports[i], strlen(imports[i]) + 1))
+		if (!size || !memmem(names, size, imports[i], strlen(imports[i]) + 1))
 			return false;
 	return strcmp(basename(object->l_name), LIBC_SO) != 0;
 }

@@ -10,6 +10,7 @@
 #include "lib/buffer.h"
 #include "lib/file.h"
 #include "lib/list.h"
+#include "run/mapped.h"
 
 #define TUNABLES "GLIBC_TUNABLES"
 #define ROOM_TUNABLE "glibc.rtld.optional_static_tls="
@@ -24,25 +25,14 @@ static bool has_started;
 static bool program_imports_tls;
 static uint64_t bytes_needed;
 
-static uint64_t tag_value(const struct link_map *object, int64_t tag)
-{
-	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag == tag)
-			return entry->d_un.d_val;
-	return 0;
-}
-
 /* A program reaches a library's variables only in static storage, and no flag says that it does. */
 static bool imports_tls(const struct link_map *program)
 {
-	uintptr_t address = tag_value(program, DT_RELA);
-	size_t count = tag_value(program, DT_RELASZ) / sizeof(Elf64_Rela);
+	const Elf64_Rela *relocations = mapped_table(program, DT_RELA);
+	size_t count = mapped_tag(program, DT_RELASZ) / sizeof(Elf64_Rela);
 
-	/* The loader has added the base only if it can write to the dynamic section. */
-	if (address < program->l_addr)
-		address += program->l_addr;
-	for (size_t i = tag_value(program, DT_RELACOUNT); i < count; i++)
-		if (ELF64_R_TYPE(((const Elf64_Rela *)address)[i].r_info) == R_X86_64_TPOFF64)
+	for (size_t i = mapped_tag(program, DT_RELACOUNT); i < count; i++)
+		if (ELF64_R_TYPE(relocations[i].r_info) == R_X86_64_TPOFF64)
 			return true;
 	return false;
 }
@@ -146,7 +136,7 @@ static bool needs_static_tls(const struct link_map *library)
 {
 	bool is_ours = strncmp(basename(library->l_name), "libcocl", strlen("libcocl")) == 0;
 
-	return (tag_value(library, DT_FLAGS) & DF_STATIC_TLS) || (program_imports_tls && !is_ours);
+	return (mapped_tag(library, DT_FLAGS) & DF_STATIC_TLS) || (program_imports_tls && !is_ours);
 }
 
 void static_tls_make_room(const struct link_map *object)

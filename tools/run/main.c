@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/compilers.h"
 #include "lib/buffer.h"
 #include "lib/installation.h"
 #include "tools/common/cli.h"
@@ -73,7 +74,7 @@ static bool add_audit_module(const char *folder, struct error *error)
 {
 	char module[NAME_MAX];
 
-	if (snprintf(module, sizeof module, "%s/cocl-audit.so", folder) >= NAME_MAX)
+	if (snprintf(module, sizeof module, "%s/" API_AUDIT_MODULE, folder) >= NAME_MAX)
 		return error_set(error, folder, 0,
 				 "is too long a path for the loader: move cocl to a shorter one");
 	return append_to_variable("LD_AUDIT", module, error);
@@ -81,7 +82,7 @@ static bool add_audit_module(const char *folder, struct error *error)
 
 static bool set_variables(struct error *error)
 {
-	char *modules = find_part("cocl-audit.so", "runtime", PACKAGE, error);
+	char *modules = find_part(API_AUDIT_MODULE, "runtime", PACKAGE, error);
 	char *stubs = find_part("libcuda.so.1", "run", PACKAGE "/stubs", error);
 	bool done = modules && stubs && add_audit_module(modules, error) &&
 		    append_to_variable("LD_LIBRARY_PATH", stubs, error) &&
